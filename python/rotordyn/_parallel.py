@@ -2,7 +2,9 @@
 
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from itertools import chain, islice
@@ -41,14 +43,29 @@ def run_tasks(
     function: Callable[[Task], Outcome], tasks: Iterable[Task], n_jobs: int | None
 ) -> Iterator[Outcome]:
     """Yields ``function(task)`` in order, from ``n_jobs`` threads (None: one; -1: every core)."""
-    if n_jobs is None or count("n_jobs", n_jobs, minimum=-sys.maxsize) == 1:
+    tasks = list(tasks)
+    if (n_threads := min(_n_threads(n_jobs), len(tasks))) <= 1:
         yield from map(function, tasks)
         return
+    # Not joblib's pool, which polls: it takes 30 ms for the shortest job.
+    with ThreadPoolExecutor(n_threads) as pool, _cancellable(function) as run:
+        futures = (pool.submit(run, task) for task in tasks)
+        ahead = deque(islice(futures, 8 * n_threads))  # the threads stop if the caller does
+        while ahead:
+            yield ahead.popleft().result()
+            ahead.extend(islice(futures, 1))
+
+
+def _n_threads(n_jobs: int | None) -> int:
+    if n_jobs is None:
+        return 1
+    if (number := count("n_jobs", n_jobs, minimum=-sys.maxsize)) == 0:
+        raise ValueError("n_jobs must not be 0; give 1 for one thread, or -1 for every core")
+    if number > 0:
+        return number
     import joblib
 
-    pool = joblib.Parallel(n_jobs, require="sharedmem", return_as="generator")
-    with _cancellable(function) as run:
-        yield from pool(joblib.delayed(run)(task) for task in tasks)
+    return max(int(joblib.cpu_count()) + 1 + number, 1)
 
 
 def spread_tasks(
@@ -64,8 +81,7 @@ def spread_tasks(
     """
     import joblib
 
-    if n_jobs is not None and count("n_jobs", n_jobs, minimum=-sys.maxsize) == 0:
-        raise ValueError("n_jobs must not be 0; give 1 for one thread, or -1 for every core")
+    _n_threads(n_jobs)
     backend, configured = joblib.parallel.get_active_backend(prefer="threads")
     is_local = getattr(backend, "supports_sharedmem", False)
     if is_local and (n_jobs or configured or 1) == 1:

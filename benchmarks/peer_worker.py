@@ -1,4 +1,4 @@
-"""Serves timing requests in a peer's own environment: one line of JSON in, one out."""
+"""Serves timing requests in ROSS's environment: one line of JSON in, one out."""
 
 import importlib
 import json
@@ -6,7 +6,8 @@ import os
 import sys
 from functools import partial
 
-from timing import best_time
+from numba.core.event import install_recorder
+from timing import VERY_SLOW, least_time, timed
 
 # Whatever the peer prints, also from C, goes to standard error.
 answers = os.fdopen(os.dup(1), "w")
@@ -15,5 +16,9 @@ os.dup2(2, 1)
 for line in sys.stdin:
     module, function, arguments = json.loads(line)
     job = partial(getattr(importlib.import_module(module), function), **arguments)
-    answer = [job(), best_time(job)]
-    print(json.dumps(answer, default=lambda array: array.tolist()), file=answers, flush=True)
+    with install_recorder("numba:compiler_lock") as compiled:
+        result, seconds = timed(job)
+    if compiled.buffer or seconds < VERY_SLOW:  # a slow call that compiled nothing was warm
+        seconds = least_time(job, so_far=[seconds])
+    answer = json.dumps([result, seconds], default=lambda array: array.tolist())
+    print(answer, file=answers, flush=True)

@@ -5,6 +5,7 @@
 
 #include "bindings/bindings.hpp"
 #include "network/convolution.hpp"
+#include "network/halving.hpp"
 
 namespace rotordyn {
 namespace {
@@ -43,6 +44,12 @@ void bind_network(py::module_ m) {
         return next_maps(input, layer.stride(), layer.outputs(),
                          [&](Output output) { layer.apply(input, added, rectify, output); });
       });
+  m.def("gather_squares", [](const Floats& images, std::array<float, 3> means) {
+    const Index n = images.shape(0), height = images.shape(2), width = images.shape(3);
+    const Input planes{images.data(), 3 * n, height, width, 1};
+    return next_maps({nullptr, n, height, width, 3}, 2, 12,
+                     [&](Output output) { gather_squares(planes, means.data(), output); });
+  });
   m.def("max_pool", [](const Floats& maps) {
     const Input input = view(maps);
     return next_maps(input, 2, input.channels, [&](Output output) { max_pool(input, output); });

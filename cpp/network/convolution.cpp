@@ -27,23 +27,43 @@ using winograd::Line;
 using winograd::tile;
 using winograd::tile_area;
 
-Index whole_groups(Index columns) {
-  return strided_length(columns, PackedMatrix::column_group) * PackedMatrix::column_group;
-}
-
 /// Splits `columns` evenly into blocks of at most `limit`, and returns their width.
 Index block_width(Index columns, Index limit) {
-  return whole_groups(strided_length(columns, strided_length(columns, limit)));
+  return strided_length(columns, strided_length(columns, limit));
 }
 
-struct Place {
-  Index image, y, x;
+/// A block of tiles. The point at infinity serves only a tile's last row or column of results, so
+/// it is left out where those lie off the output. The tiles that need it are kept together.
+class Tiles {
+ public:
+  /// Takes `count` tiles from number `first`, counting along the rows of each image.
+  Tiles(Output output, Index step, Index first, Index count) {
+    const Index rows = strided_length(output.height, step);
+    const Index columns = strided_length(output.width, step);
+    for (const Index kind : {bottom, inner, right, corner}) {
+      for (Index n = first; n < first + count; ++n) {
+        const auto [image, row, column] = locate(n, rows, columns);
+        const bool low = (row + 1) * step > output.height, far = (column + 1) * step > output.width;
+        if (kind == (low ? (far ? corner : bottom) : (far ? right : inner))) {
+          places.push_back({image, row * step, column * step});
+        }
+      }
+      ends_[kind] = std::ssize(places);
+    }
+  }
+
+  /// The first tile that needs a point, and the one after the last.
+  std::pair<Index, Index> needing(int point) const {
+    const bool last_row = point / tile == tile - 1, last_column = point % tile == tile - 1;
+    return {last_row ? ends_[bottom] : 0, ends_[last_column ? inner : last_row ? right : corner]};
+  }
+
+  std::vector<Place> places;  // of each tile's first result
+
+ private:
+  enum { bottom, inner, right, corner };
+  Index ends_[4];
 };
-
-/// The place of cell number `index` among the `rows` x `columns` cells of each image.
-Place locate(Index index, Index rows, Index columns) {
-  return {index / (rows * columns), index / columns % rows, index % columns};
-}
 
 /// Transforms the tile whose first pixel is at `corner`. Point p goes to `points + p * pitch`.
 EIGEN_DONT_INLINE void transform_tile(Input input, Place corner, const float* zeros, float* points,
@@ -126,7 +146,7 @@ Convolution::Convolution(Input filters, const float* bias, Index stride)
 bool Convolution::winograd_is_faster(Output output) const {
   if (by_point_.empty()) return false;
   // Reading the transformed weights from memory takes as long as multiplying this many tiles.
-  constexpr Index least_tiles = 12;
+  constexpr Index least_tiles = 10;
   const Index step = tile + 1 - size_;
   const Index tiles =
       output.images * strided_length(output.height, step) * strided_length(output.width, step);
@@ -147,8 +167,8 @@ void Convolution::apply(Input input, const float* shortcut, bool rectify, Output
 
 void Convolution::apply_direct(Input input, const Epilogue& epilogue, Output output) const {
   const Index pixels = output.pixels();
-  const Index width = block_width(pixels, 64), taps = size_ * size_;
-  Eigen::MatrixXf patches = Eigen::MatrixXf::Zero(taps * inputs_, width), sums(outputs(), width);
+  const Index width = block_width(pixels, 72), taps = size_ * size_;
+  Eigen::MatrixXf patches(taps * inputs_, width), sums(outputs(), width);
   for (Index first = 0; first < pixels; first += width) {
     const Index count = std::min(width, pixels - first);
     for (Index n = 0; n < count; ++n) {
@@ -165,8 +185,7 @@ void Convolution::apply_direct(Input input, const Epilogue& epilogue, Output out
         }
       }
     }
-    sums.setZero();
-    direct_.multiply_add(patches.data(), whole_groups(count), sums.data());
+    direct_.multiply(patches.data(), count, sums.data());
     for (Index n = 0; n < count; ++n) {
       for (Index channel = 0; channel < outputs(); channel += lane_count) {
         epilogue.store(Lanes::Map(&sums(channel, n)), (first + n) * outputs(), channel);
@@ -178,49 +197,35 @@ void Convolution::apply_direct(Input input, const Epilogue& epilogue, Output out
 template <int Size>
 void Convolution::apply_winograd(Input input, const Epilogue& epilogue, Output output) const {
   constexpr int step = tile + 1 - Size;
-  const Index rows = strided_length(output.height, step);
-  const Index columns = strided_length(output.width, step);
-  const Index tiles = output.images * rows * columns;
+  const Index tiles =
+      output.images * strided_length(output.height, step) * strided_length(output.width, step);
   // Narrow layers work on few tiles, which stay in the cache. Wide layers work on many, because
   // their weights come from main memory once for each block.
-  const Index width = block_width(tiles, std::clamp<Index>(inputs_ / 4, 32, 128));
+  const Index width = block_width(tiles, std::clamp<Index>(inputs_ / 4, 24, 132));
   // One cache line more keeps the 36 points out of each other's cache sets.
-  Eigen::MatrixXf points = Eigen::MatrixXf::Zero(width * inputs_ + 16, tile_area);
+  Eigen::MatrixXf points(width * inputs_ + 16, tile_area);
   Eigen::MatrixXf products(width * outputs() + 16, tile_area);
   const Eigen::VectorXf zeros = Eigen::VectorXf::Zero(inputs_);
 
   for (Index first = 0; first < tiles; first += width) {
     const Index count = std::min(width, tiles - first);
+    const Tiles block(output, step, first, count);
     for (Index n = 0; n < count; ++n) {
-      const auto [image, row, column] = locate(first + n, rows, columns);
-      transform_tile(input, {image, row * step - Size / 2, column * step - Size / 2}, zeros.data(),
+      const auto [image, y, x] = block.places[n];
+      transform_tile(input, {image, y - Size / 2, x - Size / 2}, zeros.data(),
                      points.data() + n * inputs_, points.rows());
     }
     for (int point = 0; point < tile_area; ++point) {
-      products.col(point).setZero();
-      by_point_[point].multiply_add(points.col(point).data(), whole_groups(count),
-                                    products.col(point).data());
+      const auto [from, to] = block.needing(point);
+      auto sums = products.col(point);
+      sums.head(from * outputs()).setZero();
+      sums.segment(to * outputs(), (count - to) * outputs()).setZero();
+      by_point_[point].multiply(&points(from * inputs_, point), to - from, &sums(from * outputs()));
     }
     for (Index n = 0; n < count; ++n) {
-      const auto [image, row, column] = locate(first + n, rows, columns);
       restore_tile<step>(products.data() + n * outputs(), products.rows(), epilogue, output,
-                         {image, row * step, column * step});
+                         block.places[n]);
     }
-  }
-}
-
-void max_pool(Input input, Output output) {
-  for (Index n = 0; n < output.pixels(); ++n) {
-    const auto [image, y, x] = locate(n, output.height, output.width);
-    // Repeating an edge pixel leaves a maximum as it is.
-    const Index ys[]{std::max<Index>(2 * y - 1, 0), 2 * y, std::min(2 * y + 1, input.height - 1)};
-    const Index xs[]{std::max<Index>(2 * x - 1, 0), 2 * x, std::min(2 * x + 1, input.width - 1)};
-    const auto at = [&](Index i, Index j) {
-      return Eigen::ArrayXf::Map(input.pixel(image, ys[i], xs[j]), input.channels);
-    };
-    const auto row = [&](Index i) { return at(i, 0).max(at(i, 1)).max(at(i, 2)); };
-    Eigen::ArrayXf::Map(output.pixel(image, y, x), output.channels) =
-        row(0).max(row(1)).max(row(2));
   }
 }
 

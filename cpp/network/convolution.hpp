@@ -12,7 +12,7 @@ struct Epilogue;
 /// A convolution layer with a square filter and `size / 2` zeros before each axis.
 class Convolution {
  public:
-  /// `filters` is (outputs, size, size, inputs); `outputs` is a multiple of `lane_count`.
+  /// `filters` is (outputs, size, size, inputs); `outputs` is a multiple of 16.
   Convolution(Input filters, const float* bias, Index stride);
 
   Index outputs() const { return bias_.size(); }
@@ -33,8 +33,5 @@ class Convolution {
   PackedMatrix direct_;
   std::vector<PackedMatrix> by_point_;  // empty where Winograd's method does not apply
 };
-
-/// The maximum over 3 x 3 windows at a stride of 2.
-void max_pool(Input input, Output output);
 
 }  // namespace rotordyn::network

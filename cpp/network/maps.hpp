@@ -24,6 +24,15 @@ struct Maps {
 using Input = Maps<const float>;
 using Output = Maps<float>;
 
+struct Place {
+  Index image, y, x;
+};
+
+/// The place of cell number `index` among the `rows` x `columns` cells of each image.
+inline Place locate(Index index, Index rows, Index columns) {
+  return {index / (rows * columns), index / columns % rows, index % columns};
+}
+
 /// Channels are processed this many at a time.
 inline constexpr Index lane_count = 8;
 using Lanes = Eigen::Array<float, lane_count, 1>;

@@ -1,41 +1,64 @@
 #include "network/packed_matrix.hpp"
 
-#include <algorithm>
+#include <array>
+
+#include "signal/lanes.hpp"
 
 namespace rotordyn::network {
 namespace {
 
-namespace internal = Eigen::internal;
-using Traits = internal::gebp_traits<float, float>;
-using Source = internal::const_blas_data_mapper<float, Index, Eigen::ColMajor>;
-using Target = internal::blas_data_mapper<float, Index, Eigen::ColMajor>;
-using PackLeft = internal::gemm_pack_lhs<float, Index, Source, Traits::mr, Traits::LhsProgress,
-                                         Traits::LhsPacket4Packing, Eigen::ColMajor>;
-using PackRight = internal::gemm_pack_rhs<float, Index, Source, Traits::nr, Eigen::ColMajor>;
-using Kernel = internal::gebp_kernel<float, float, Index, Target, Traits::mr, Traits::nr>;
+using Pack = signal::Pack<float>;
+constexpr Index half = Pack::size, strip = 2 * half;
 
-// A strip of the matrix stays in the first-level cache, a block of the factor in the second.
-constexpr Index block_depth = 256;
-constexpr Index block_columns = 64;
-
-}  // namespace
-
-PackedMatrix::PackedMatrix(const Eigen::MatrixXf& matrix) : panels_(matrix.rows(), matrix.cols()) {
-  for (Index k = 0; k < matrix.cols(); k += block_depth) {
-    PackLeft()(panels_.col(k).data(), Source(matrix.col(k).data(), matrix.rows()),
-               std::min(block_depth, matrix.cols() - k), matrix.rows());
+/// One strip of rows times `Group` columns. Meanwhile a part of the next strip is fetched from
+/// memory: `pace` values a step, from `upcoming`.
+template <Index Group>
+void multiply_strip(const float* panel, const float* upcoming, Index pace, const float* factor,
+                    Index depth, float* product, Index rows) {
+  Pack upper[Group], lower[Group];
+  for (Index j = 0; j < Group; ++j) upper[j] = lower[j] = 0.0f;
+  for (Index k = 0; k < depth; ++k) {
+    signal::prefetch(upcoming + k * pace);
+    const Pack a = Pack::load_unaligned(panel + k * strip);
+    const Pack b = Pack::load_unaligned(panel + k * strip + half);
+    for (Index j = 0; j < Group; ++j) {
+      const Pack value(factor[j * depth + k]);
+      upper[j] = xsimd::fma(a, value, upper[j]);
+      lower[j] = xsimd::fma(b, value, lower[j]);
+    }
+  }
+  for (Index j = 0; j < Group; ++j) {
+    upper[j].store_unaligned(product + j * rows);
+    lower[j].store_unaligned(product + j * rows + half);
   }
 }
 
-void PackedMatrix::multiply_add(const float* factor, Index columns, float* sum) const {
-  const Index rows = panels_.rows(), total_depth = panels_.cols();
-  alignas(64) float block[block_depth * block_columns];
-  for (Index k = 0; k < total_depth; k += block_depth) {
-    const Index depth = std::min(block_depth, total_depth - k);
-    for (Index j = 0; j < columns; j += block_columns) {
-      const Index width = std::min(block_columns, columns - j);
-      PackRight()(block, Source(factor + j * total_depth + k, total_depth), depth, width);
-      Kernel()(Target(sum + j * rows, rows), panels_.col(k).data(), block, rows, depth, width, 1);
+// The sums of six columns fill twelve of the sixteen vector registers.
+constexpr std::array kernels{multiply_strip<1>, multiply_strip<2>, multiply_strip<3>,
+                             multiply_strip<4>, multiply_strip<5>, multiply_strip<6>};
+
+}  // namespace
+
+PackedMatrix::PackedMatrix(const Eigen::MatrixXf& matrix)
+    : rows_(matrix.rows()), depth_(matrix.cols()), panels_(strip * depth_, rows_ / strip) {
+  for (Index p = 0; p < panels_.cols(); ++p) {
+    panels_.col(p) = matrix.middleRows(p * strip, strip).reshaped();
+  }
+}
+
+void PackedMatrix::multiply(const float* factor, Index columns, float* product) const {
+  if (columns == 0) return;
+  // Groups are of nearly equal size, since a small one would wait on its own sums.
+  const Index groups = strided_length(columns, std::ssize(kernels));
+  const Index least = columns / groups, larger = columns % groups;
+  for (Index p = 0; p < panels_.cols(); ++p) {
+    const float* panel = panels_.col(p).data();
+    const float* next = panels_.col(std::min(p + 1, panels_.cols() - 1)).data();
+    for (Index g = 0, j = 0; g < groups; ++g) {
+      const Index size = least + (g < larger);
+      kernels[size - 1](panel, next + g * strip * depth_ / groups, strip / groups,
+                        factor + j * depth_, depth_, product + j * rows_ + p * strip, rows_);
+      j += size;
     }
   }
 }

@@ -4,22 +4,21 @@
 
 namespace rotordyn::network {
 
-/// A constant matrix, kept in the layout that Eigen's product kernel reads.
+/// A constant matrix, kept in the order in which a product reads it.
 ///
-/// An ordinary Eigen product repacks both factors each time, which is a large part of a product
-/// with few columns. This class is the only user of Eigen's internal kernel interface.
+/// A library's product repacks both factors each time, which is a large part of a product with
+/// few columns.
 class PackedMatrix {
  public:
-  /// The kernel's width: a remainder of columns would take a slower path.
-  static constexpr Index column_group = 4;
-
+  /// The rows of `matrix` are a multiple of 16.
   explicit PackedMatrix(const Eigen::MatrixXf& matrix);
 
-  /// Adds `matrix * factor` to `sum`. Both are column-major with `columns` columns.
-  void multiply_add(const float* factor, Index columns, float* sum) const;
+  /// Writes `matrix * factor` to `product`. Both are column-major with `columns` columns.
+  void multiply(const float* factor, Index columns, float* product) const;
 
  private:
-  Eigen::MatrixXf panels_;
+  Index rows_, depth_;
+  Eigen::MatrixXf panels_;  // each column holds a strip of rows, column by column
 };
 
 }  // namespace rotordyn::network

@@ -17,7 +17,7 @@ def windows(maps, size, stride, fill):
 @pytest.mark.parametrize("seed", range(12))
 def test_convolution_matches_its_definition(size, stride, seed):
     rng = np.random.default_rng(seed)
-    inputs, outputs = rng.choice([3, 12, 64, 264]), rng.choice([8, 40, 64])
+    inputs, outputs = rng.choice([3, 12, 64, 264]), rng.choice([16, 48, 64])
     shape = (rng.integers(1, 6), *rng.integers(1, 20, 2), inputs)
     maps = rng.normal(size=shape).astype(np.float32)
     filters = rng.normal(size=(outputs, size, size, inputs)).astype(np.float32)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -65,13 +64,8 @@ class Network:
         return Network, (self.state,)
 
     def prepare(self, images: Array) -> Array:
-        n, _, height, width = images.shape
-        squares = np.zeros((n, (height + 1) // 2, (width + 1) // 2, 12), np.float32)
-        for channel, (row, column, colour) in enumerate(product(range(2), range(2), range(3))):
-            plane = images[:, colour, row::2, column::2]
-            target = squares[:, : plane.shape[1], : plane.shape[2], channel]
-            np.subtract(plane, PIXEL_MEAN[colour], out=target, dtype=np.float32)
-        return squares
+        pixels = np.require(images, np.float32, ["C", "A"])
+        return np.asarray(core.network.gather_squares(pixels, PIXEL_MEAN))
 
     def convolve(self, layer: Layer, maps: Array, shortcut: Array | None, rectify: bool) -> Array:
         checkpoint()

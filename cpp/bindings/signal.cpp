@@ -5,6 +5,8 @@
 
 #include "bindings/bindings.hpp"
 #include "signal/filter_bank.hpp"
+#include "signal/interrupt.hpp"
+#include "signal/levels.hpp"
 #include "signal/momssct.hpp"
 #include "signal/order_envelopes.hpp"
 #include "signal/ridge.hpp"
@@ -105,6 +107,26 @@ void bind_transforms(py::module_ m) {
     });
   });
 
+  m.def("all_finite", [](const py::array& x) {
+    py::gil_scoped_release release;
+    return all_finite(static_cast<const T*>(x.data()), x.nbytes() / Index(sizeof(T)));
+  });
+  m.def("levels", [](const py::array& x) {
+    const Index samples = x.shape(x.ndim() - 1), records = x.size() / samples;
+    Array<T> found(4 * records);
+    T* const out = found.mutable_data();
+    bool is_finite = true;
+    {
+      py::gil_scoped_release release;
+      for (Index r = 0; r < records; ++r) {
+        const auto values = levels(static_cast<const T*>(x.data()) + r * samples, samples);
+        for (Index i = 0; i < 4; ++i) out[i * records + r] = T(values[i]);
+        is_finite &= std::isfinite(values.back());
+      }
+    }
+    return py::make_tuple(found, is_finite);
+  });
+
   using Bank = FilterBank<T>;
   py::class_<Bank>(m, "FilterBank", py::module_local())
       .def(py::init([](Index samples, Index columns, const Array<double>& frequencies,
@@ -129,9 +151,16 @@ void bind_transforms(py::module_ m) {
 
 void rotordyn::bind_signal(py::module_ m) {
   using namespace signal;
+  on_progress = [] {  // running any Python also raises a pending KeyboardInterrupt
+    const py::gil_scoped_acquire acquire;
+    py::module_::import("rotordyn._parallel").attr("checkpoint")();
+  };
   m.def("integrate_speed", [](const Array<double>& speed) {
     Array<double> turns(speed.size());
-    integrate_speed(view(speed), turns.mutable_data());
+    {
+      py::gil_scoped_release release;
+      integrate_speed(view(speed), turns.mutable_data());
+    }
     return turns;
   });
   m.def("best_path", [](const Array<float>& scores, float penalty, Index max_jump) {

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "signal/interrupt.hpp"
+
 #define POCKETFFT_CACHE_SIZE 16
 #define POCKETFFT_NO_MULTITHREADING
 #include <pythonic/numpy/fft/pocketfft.hpp>
@@ -48,7 +50,7 @@ bool is_slow_length(Index length) {
 }
 
 template <class T>
-Fft<T>::Fft(Index length) {
+Fft<T>::Fft(Index length) : length_(length) {
   if (is_halved(length)) {
     const pocket::sincos_2pibyn<T> roots(length);
     length /= 2;
@@ -65,6 +67,7 @@ void Fft<T>::operator()(ComplexPack<T>* data) const {
     static_cast<const pocket::pocketfft_c<T>*>(plan_.get())
         ->exec(reinterpret_cast<Native*>(values), T(1), true);
   };
+  count_work(length_);
   const Index half = std::ssize(twiddles_);
   if (half == 0) return transform(data);
 

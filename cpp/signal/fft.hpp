@@ -13,7 +13,7 @@ Index fast_length(Index n, Index factor = 1);
 /// Whether a large prime factor makes a transform slower than a fast one of twice the length.
 bool is_slow_length(Index length);
 
-/// One transform in each lane, in place.
+/// One transform in each lane, in place. It counts its work, so a loop of them can be interrupted.
 template <class T>
 class Fft {
  public:
@@ -21,6 +21,7 @@ class Fft {
   void operator()(ComplexPack<T>* data) const;
 
  private:
+  Index length_;
   std::vector<std::complex<T>> twiddles_;  // if the plan is for half the length
   std::shared_ptr<const void> plan_;
 };

@@ -37,7 +37,8 @@ void fold(const std::complex<T>* bins, std::span<const Pack<T>> response, Index 
 
 /// The summed power of the `count` points around `middle`; those on a cell's edges count half.
 template <class T>
-Pack<T> cell_power(const ComplexPack<T>* points, Index length, Index middle, Index count) {
+[[gnu::always_inline]] inline Pack<T> cell_power(const ComplexPack<T>* points, Index length,
+                                                 Index middle, Index count) {
   auto sum = points[middle].norm();
   for (Index i = 1; 2 * i <= count; ++i) {
     const auto pair = points[middle + i].norm() + points[(middle ? middle : length) - i].norm();
@@ -169,10 +170,10 @@ void FilterBank<T>::run_stage(const Stage& stage, Record<T> x, T scale, Range gr
   for (Index g = groups.first; g < groups.last; ++g) finest = std::max(finest, groups_[g].per_cell);
   const auto buffer = std::make_unique_for_overwrite<ComplexPack<T>[]>(stage.period * finest);
   ComplexPack<T>* const points = buffer.get();
-  std::vector<Pack<T>> levels(out.is_complex ? 0 : stage.valid / per_column + 1);
+  std::vector<Pack<T>> powers(out.is_complex ? 0 : stage.valid / per_column + 1);
   std::vector<Pack<T>> pending(groups.last - groups.first, T(0));  // power of unfinished columns
   typename Zoom<T>::Spectrum spectrum;
-  const T unscale = 1 / scale, unscale_odd = out.is_complex ? -unscale : unscale;
+  const T unscale = 1 / scale;
 
   for (Index first = 0; first < cells; first += stage.valid) {
     const Index count = std::min(stage.valid, cells - first);
@@ -195,14 +196,16 @@ void FilterBank<T>::run_stage(const Stage& stage, Record<T> x, T scale, Range gr
           points[j] = points[middle + j * per_column];
         if (output_ == Output::kDemodulated) demodulate(group, column, std::span(points, done));
       } else if (per_column * per_cell == 1) {
-        for (; done < count; ++done) levels[done] = xsimd::sqrt(points[done].norm());
+        for (; done < count; ++done) powers[done] = points[done].norm();
+      } else if (per_column == 1) {
+        for (; done < count; ++done)
+          powers[done] = cell_power(points, length, done * per_cell, per_cell);
       } else {
-        const T share = 1 / T(per_column * per_cell);
         auto sum = pending[g - groups.first];
         for (Index j = 0, left = per_column - first % per_column; j < count; ++j) {
           sum += cell_power(points, length, j * per_cell, per_cell);
           if (--left > 0) continue;
-          levels[done++] = xsimd::sqrt(sum * share);
+          powers[done++] = sum;
           sum = T(0);
           left = per_column;
         }
@@ -214,9 +217,17 @@ void FilterBank<T>::run_stage(const Stage& stage, Record<T> x, T scale, Range gr
       for (Index lane = 0; lane < std::ssize(group.rows); ++lane) {
         rows[lane] = out.data + (group.rows[lane] * out.columns + column) * parts;
       }
-      const Pack<T>* packs = out.is_complex ? &points->re : levels.data();
-      store_rows<T>([=](Index i) { return packs[i] * (i % 2 ? unscale_odd : unscale); },
-                    done * parts, std::span(rows, group.rows.size()));
+      const std::span filled(rows, group.rows.size());
+      if (out.is_complex) {
+        const auto conjugate = [=, packs = &points->re](Index i) {
+          return packs[i] * (i % 2 ? -unscale : unscale);
+        };
+        store_rows<T>(conjugate, 2 * done, filled);
+      } else {
+        const Pack<T> gain(unscale / std::sqrt(T(per_column * per_cell)));
+        store_rows<T>([=, sums = powers.data()](Index i) { return xsimd::sqrt(sums[i]) * gain; },
+                      done, filled);
+      }
     }
   }
 }

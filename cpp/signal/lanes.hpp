@@ -111,7 +111,7 @@ inline void store(ComplexPack<T> pack, std::complex<T>* to, Index count) {
   }
 }
 
-/// Asks for the cache line that a store will soon need.
+/// Asks for the cache line that will soon be needed.
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
   __builtin_prefetch(address, 1, 2);

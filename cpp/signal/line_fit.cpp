@@ -2,6 +2,8 @@
 
 #include <Eigen/Cholesky>
 
+#include "signal/interrupt.hpp"
+
 namespace rotordyn::signal {
 namespace {
 
@@ -113,6 +115,7 @@ LineFit fit_lines(const WindowedRecord& record, double speed, std::span<const do
     lines[p] = {Packs::turn(0.5 * f), Packs::turn(0.5 * n * f)};
     const Projector project(f, record.samples());
     for (Index c = 0; c < channels; ++c) {
+      count_work(record.samples() / 4 + count);
       const auto sums = project(record.channel(c));
       sums.re.store_unaligned(&on_cos(p * lanes, c));
       sums.im.store_unaligned(&on_sin(p * lanes, c));

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "signal/fft.hpp"
+#include "signal/interrupt.hpp"
 #include "signal/line_fit.hpp"
 
 namespace rotordyn::signal {
@@ -28,6 +29,7 @@ void add_to_quarters(const T* x, double mean, const double* speed, const double*
   Packs window[kChunk];
   for (Index start = 0; start < count; start += kChunk * lanes) {
     const Index size = std::min(count - start, kChunk * lanes), packs = ceil_div(size, lanes);
+    count_work(size * std::ssize(orders));
     double samples[kChunk * lanes];
     for (Index t = 0; t < size; ++t) samples[t] = (x[start + t] - mean) * speed[start + t];
     for (Index p = 0; p < packs; ++p) {

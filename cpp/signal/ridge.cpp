@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "signal/interrupt.hpp"
+
 namespace rotordyn::signal {
 
 void best_path(const float* scores, Index rows, float penalty, Index max_jump,
@@ -15,6 +17,7 @@ void best_path(const float* scores, Index rows, float penalty, Index max_jump,
   std::copy_n(scores, rows, totals);
 
   for (Index t = 1; t < times; ++t) {
+    count_work(rows + rows * max_jump / lanes);
     for (Index row = 0; row < rows; row += lanes) {
       Pack<float> best = Pack<float>::load_unaligned(totals + row), jump(0.0f);
       for (Index size = 1; size <= max_jump; ++size) {

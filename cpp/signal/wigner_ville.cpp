@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "signal/interrupt.hpp"
 #include "signal/lag_dft.hpp"
 
 namespace rotordyn::signal {
@@ -103,6 +104,7 @@ void wigner_ville(Record<T> z, bool two_sided, std::span<const double> lag_windo
       }
     } else {
       for (Index lag = 0; lag < used; lag += lanes) {
+        count_work(spans[2 * lanes - 1].last - spans[0].first);
         Pack<T> re[2 * lanes], im[2 * lanes];
         for (Index i = 0; i < 2 * lanes; ++i) {
           const auto sum = products.sum(spans[i], lag);

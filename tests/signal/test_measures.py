@@ -54,3 +54,13 @@ def test_band_ratios_share_out_the_energy():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("samples", [2, 7, 1024, 5003])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_levels_agree_with_numpy_beside_a_large_mean(samples, dtype):
+    x = (1e4 + np.random.default_rng(0).normal(size=(3, samples))).astype(dtype)
+    away = x - x.mean(axis=-1, keepdims=True, dtype=float)
+    np.testing.assert_allclose(signal.peak(x), abs(away).max(axis=-1), rtol=1e-6)
+    np.testing.assert_allclose(signal.peak_to_peak(x), np.ptp(away, axis=-1), rtol=1e-6)
+    np.testing.assert_allclose(signal.rms(x), away.std(axis=-1), rtol=1e-6)

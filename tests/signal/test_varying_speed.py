@@ -58,7 +58,7 @@ def test_phasors_refer_to_the_angle_at_the_first_sample():
 
 @pytest.mark.parametrize("rpm", [RUN_UP, 2000.0], ids=["run-up", "steady"])
 def test_the_stretches_of_a_very_long_record_join(rpm, monkeypatch):
-    monkeypatch.setattr("rotordyn.signal._meter._LONGEST", 7000)
+    monkeypatch.setattr("rotordyn.signal._batch._STRETCH", 7000)
     x = ((2 - 1j) * np.exp(2j * np.pi * 3 * turns(rpm + 0 * T))).real
     found = signal.measure_orders([x, 2 * x], FS, orders=[3, 4], rpm=rpm)
     assert_allclose(found.phasors, [[2 - 1j, 0], [4 - 2j, 0]], atol=1e-4)

@@ -9,8 +9,10 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from rotordyn._checks import Array, choice, count
 from rotordyn.learn._architecture import STAGES
+from rotordyn.signal._batch import pieces
 
 MAX_SIDE = 2048
+MAX_IMAGES = 2**19  # whose features take 2 GB
 ROUNDING = 1e-5  # how far resampling may leave a pixel outside [0, 1]
 
 
@@ -28,7 +30,13 @@ def check_images(X: ArrayLike, fitted_size: tuple[int, ...] | None = None) -> Ar
         raise ValueError(f"X holds images of size {size}; reduce each side to {MAX_SIDE} or less")
     if fitted_size not in (None, size):
         raise ValueError(f"X holds images of size {size}; use the size seen in fit, {fitted_size}")
-    low, high = images.min(), images.max()
+    if len(images) > MAX_IMAGES:
+        raise ValueError(f"X holds {len(images)} images; pass at most {MAX_IMAGES} at a time")
+    ranges = [
+        (images[some].min(), images[some].max())
+        for some in pieces(len(images), 16 * images[0].size)
+    ]
+    low, high = np.min(ranges), np.max(ranges)
     if not np.isfinite([low, high]).all():
         raise ValueError("X holds NaN or infinite values; remove or replace them")
     if low < -ROUNDING or high > 1 + ROUNDING:

@@ -15,11 +15,13 @@ from rotordyn._parallel import Progress, progress_bar, run_tasks
 from rotordyn.learn._image_checks import MAX_SIDE
 from rotordyn.learn._pictures import Grid, magnitudes
 from rotordyn.learn._waveforms import check_channels, read_waveforms
+from rotordyn.signal._batch import check_samples
 
 METHODS = ("stft", "cwt", "gst", "wvd", "momssct")
 LEVELS = 1024
 BATCH_CELLS = 2**18
 MIN_CYCLES = 2
+MAX_RECORD = 2**25  # samples, in all its channels
 MAX_IMAGE_BYTES = 2**33
 #: The share of training pictures that may saturate, so that one glitch does not darken the rest.
 SATURATED = 0.01
@@ -138,6 +140,7 @@ class TimeFrequencyImage(TransformerMixin, BaseEstimator):
         """Yield batches of records with their pictures, (records, channels, rows, columns)."""
         (n, channels, samples), (height, width) = signals.shape, self._shape()
         fs, method = positive("fs", self.fs), choice("method", self.method, METHODS)
+        check_samples(channels * samples, MAX_RECORD, "X")
         f_max = fs / 2 if self.f_max is None else positive("f_max", self.f_max)
         if not MIN_CYCLES * fs / samples <= f_max <= fs / 2:
             raise ValueError(

@@ -58,9 +58,9 @@ class ClassReport(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the confusion matrix."""
-        from rotordyn.plot._reports import plot_confusion
+        from rotordyn.plot._reports import draw_confusion
 
-        return plot_confusion(self.confusion, self.labels, ax)
+        return draw_confusion(self.confusion, self.labels, ax)
 
 
 def class_report(
@@ -84,7 +84,7 @@ def class_report(
     if not set(present) <= set(order) or len(set(order)) < len(order):
         raise ValueError(f"labels must name each of {present.tolist()} once, got {order.tolist()}")
     precision, recall, f1, _ = precision_recall_fscore_support(
-        y_true, y_pred, labels=order, zero_division=0
+        y_true, y_pred, labels=order, average=None, zero_division=0
     )
     confusion = confusion_matrix(y_true, y_pred, labels=order)
     support = confusion.sum(axis=1)
@@ -103,9 +103,9 @@ class Embedding(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the points, coloured by class."""
-        from rotordyn.plot._reports import plot_embedding
+        from rotordyn.plot._reports import draw_embedding
 
-        return plot_embedding(self.points, self.labels, ax)
+        return draw_embedding(self.points, self.labels, ax)
 
 
 def tsne(
@@ -157,6 +157,6 @@ class TrainingHistory(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw accuracy against epoch."""
-        from rotordyn.plot._reports import plot_history
+        from rotordyn.plot._reports import draw_history
 
-        return plot_history(self.accuracy, self.validation_accuracy, ax)
+        return draw_history(self.accuracy, self.validation_accuracy, ax)

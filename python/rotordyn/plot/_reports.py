@@ -11,7 +11,7 @@ from rotordyn._checks import Array
 from rotordyn.plot._axes import axes, literal
 
 
-def plot_confusion(counts: Array, labels: Array, ax: Axes | None) -> Axes:
+def draw_confusion(counts: Array, labels: Array, ax: Axes | None) -> Axes:
     ax = axes(ax, size=(6, 5.5))
     names = [literal(label) for label in labels]
     rotation = "vertical" if max(map(len, names)) > 3 else "horizontal"
@@ -21,7 +21,7 @@ def plot_confusion(counts: Array, labels: Array, ax: Axes | None) -> Axes:
     return ax
 
 
-def plot_embedding(points: Array, labels: Array, ax: Axes | None) -> Axes:
+def draw_embedding(points: Array, labels: Array, ax: Axes | None) -> Axes:
     ax = axes(ax, size=(7, 5))
     # Seven markers against ten colours keep 70 classes apart.
     for label, marker in zip(np.unique(labels), cycle("os^DvPX")):
@@ -32,7 +32,7 @@ def plot_embedding(points: Array, labels: Array, ax: Axes | None) -> Axes:
     return ax
 
 
-def plot_history(training: Array, validation: Array | None, ax: Axes | None) -> Axes:
+def draw_history(training: Array, validation: Array | None, ax: Axes | None) -> Axes:
     ax = axes(ax)
     for name, accuracy in (("training", training), ("validation", validation)):
         if accuracy is not None:

@@ -11,7 +11,7 @@ from rotordyn.plot._axes import axes, literal
 _MAX_CELLS = (260, 500)  # fewer than the pixels of a default figure, so no thin line is dropped
 
 
-def plot_time_frequency(
+def draw_time_frequency(
     values: Array,
     frequencies: Array,
     times: Array,

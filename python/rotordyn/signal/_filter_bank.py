@@ -2,20 +2,20 @@
 
 import math
 from functools import lru_cache
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rotordyn._checks import Array, count, finite_array, positive
-from rotordyn.signal._batch import read_signals
-from rotordyn.signal._planes import Output, column_centres, fill, is_magnitude, kernels, new_planes
+from rotordyn.signal._batch import kernels, read_signals
+from rotordyn.signal._planes import Output, column_centres, fill, is_magnitude, new_planes
 from rotordyn.signal._time_frequency import TimeFrequency
 
 _DEFAULT_ROWS = 128
 _MAX_ROWS = 2**16
-_MAX_POINTS = 2**24  # in the inverse FFT of one row
+_MAX_POINTS = 2**22  # in the inverse FFT of one row
+_MAX_BLOCK = 2**23  # samples that are transformed at once
 _MOST_OCTAVES = 11  # of the default rows
 _TOP = 0.4  # of fs: above it, a row also hears a real tone's mirror image about Nyquist
 _NARROWEST = 0.25  # samples
@@ -109,16 +109,18 @@ def _transform(
     x, fs, magnitude = read_signals(x, allow_complex=True), positive("fs", fs), is_magnitude(output)
     samples, two_sided = x.shape[-1], x.dtype.kind == "c"
     columns = samples if n_times is None else count("n_times", n_times)
-    if frequencies is None or isinstance(frequencies, Integral):
+    if frequencies is None or isinstance(frequencies, int | np.integer):
         number = _check_rows(
             count("frequencies", _DEFAULT_ROWS if frequencies is None else frequencies)
         )
         hertz = fs * _default_rows(method, number, samples, two_sided)
     else:
-        hertz = finite_array("frequencies", frequencies).copy()
-        if hertz.ndim != 1 or hertz.size == 0:
+        hertz = np.asarray(frequencies)
+        if hertz.ndim != 1 or hertz.size == 0 or hertz.dtype.kind not in "fiu":
             raise ValueError(f"frequencies must be a list of Hz or a count, got {frequencies!r}")
-    out = new_planes(x, _check_rows(len(hertz)), columns, real=magnitude, remedy=_SMALLER)
+        _check_rows(len(hertz))
+        hertz = hertz.astype(float)
+    out = new_planes(x, len(hertz), columns, real=magnitude, remedy=_SMALLER)
     bank, mean_rows, times = _plan(
         kernels(x).FilterBank,
         method,
@@ -134,8 +136,8 @@ def _transform(
 
     records = x.reshape(-1, samples)
     cells = 8 * max(samples, columns)
-    # Each call transforms the record anew, so it takes as many groups as Ctrl-C allows.
-    together = max(1, 2 ** (28 if n_jobs is None else 26) // cells)
+    # Each call transforms the record anew, so only threads share out its groups.
+    together = bank.groups if n_jobs is None else max(1, 2**26 // cells)
     fill(
         lambda rows, groups: bank(records[rows], out[rows], groups),
         len(records),
@@ -182,7 +184,7 @@ def _plan(
     two_sided: bool,
     magnitude: bool,
 ) -> tuple[Any, list[int], Array]:
-    hertz = np.frombuffer(frequencies)
+    hertz = finite_array("frequencies", np.frombuffer(frequencies))
     lowest = -fs / 2 if two_sided else 0
     wrong = (hertz < lowest) | (hertz > fs / 2) | ((hertz == 0) & (method == "cwt"))
     if wrong.any():
@@ -200,10 +202,11 @@ def _plan(
             f"{'omega0' if method == 'cwt' else 'lam and p'}"
         )
     reach = 7.5 * sigmas.max()
-    if min(samples + reach, 16 * reach + 4400) * columns / samples > _MAX_POINTS:
+    block = min(samples + reach, 16 * reach + 4400)
+    if min(samples, block) > _MAX_BLOCK or block * columns / samples > _MAX_POINTS:
         raise ValueError(
-            f"the window at {hertz[sigmas.argmax()]:g} Hz spans too many columns; lower n_times or "
-            "raise the lowest of the frequencies"
+            f"the window at {hertz[sigmas.argmax()]:g} Hz spans too many samples or columns; "
+            "raise the lowest of the frequencies, lower n_times or cut the record"
         )
     gain = 1.0 if two_sided else 2.0
     bank = make_bank(samples, columns, hertz / fs, sigmas, gain, magnitude, method == "gst")

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.fft
 
 from rotordyn._checks import Array
-from rotordyn.signal._batch import pieces
+from rotordyn.signal._batch import blocks
 from rotordyn.signal._framing import Framing, chirps, half_band, spread
 from rotordyn.signal._ridges import around, vertex
 from rotordyn.signal._time_frequency import TimeFrequency
@@ -51,9 +51,8 @@ class ShortTime(TimeFrequency):
         sums = np.zeros(
             (len(planes), *shape), planes.dtype if framing.two_sided else planes.real.dtype
         )
-        for rows in pieces(len(planes), 16 * framing.columns * framing.n_fft):
-            for columns in pieces(framing.columns, 16 * framing.n_fft):
-                _overlap_add(self._windowed_frames(rows, columns), sums[rows, columns.start :])
+        for rows, columns in blocks(len(planes), framing.columns, 32 * framing.n_fft):
+            _overlap_add(self._windowed_frames(rows, columns), sums[rows, columns.start :])
         signals = sums.reshape(len(planes), -1)[:, kept] / weights.astype(planes.real.dtype)
         return np.reshape(signals, (*self.values.shape[:-2], -1))
 

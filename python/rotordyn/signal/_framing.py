@@ -6,14 +6,14 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
+import scipy.fft
 
 from rotordyn._checks import Array, count, finite_array
-from rotordyn.signal._planes import read_only
 
 #: A name or tuple for ``scipy.signal.get_window``.
 WindowName: TypeAlias = str | tuple[Any, ...]
 
-MAX_FFT = 2**21
+MAX_FFT = 2**20
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,15 @@ def read_fft_length(n_fft: int | None, length: int, default: int) -> int:
         raise ValueError(f"n_fft must be at least the window's {length} samples, got {n_fft}")
     if size > MAX_FFT:
         raise ValueError(f"the window and n_fft may have at most {MAX_FFT} samples, got {size}")
+    if size > MAX_FFT // 4 and (fast := scipy.fft.next_fast_len(size)) != size:
+        raise ValueError(f"an FFT of {size} points is too slow to interrupt; give n_fft={fast}")
     return size
+
+
+def read_hop(hop: int | None, default: int, samples: int, length: int) -> int:
+    if hop is not None and count("hop", hop) > max(samples, length):
+        raise ValueError(f"hop must not exceed the record's {samples} samples, got {hop}")
+    return default if hop is None else int(hop)
 
 
 def read_window(window: object) -> WindowName:
@@ -74,7 +82,7 @@ def make_window(name: WindowName, length: int) -> Array:
         raise ValueError(
             f"window={name!r} is not one of scipy.signal.get_window's: {error}"
         ) from error
-    return read_only(window)
+    return window
 
 
 def half_band(sigma: float, n_fft: int) -> int:

@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rotordyn._checks import Array, positive
-from rotordyn.signal._batch import read_signals
+from rotordyn.signal._batch import blocks, kernels, pieces, read_signals
 from rotordyn.signal._time_frequency import TimeFrequency
+
+_IN_CACHE = 128  # as the work in a cell, it makes pieces that stay in the cache
 
 
 def renyi_entropy(
@@ -26,42 +28,68 @@ def renyi_entropy(
     values = picture.values if isinstance(picture, TimeFrequency) else np.asarray(picture)
     if values.ndim < 2:
         raise ValueError(f"picture must have shape (..., frequencies, times), got {values.shape}")
+    order, columns = positive("order", order), values.shape[-1]
+    if values.strides[-1] > values.strides[-2]:
+        values = values.swapaxes(-1, -2)
     cells = read_signals(values.reshape(*values.shape[:-2], -1), name="picture", allow_complex=True)
-    if not cells.any(axis=-1).all():
+    cells = cells.reshape(-1, cells.shape[-1])
+    peak, _, _, mean = kernels(cells).levels(cells.view(cells.real.dtype))[0].reshape(4, -1)
+    if not (scales := peak + abs(mean).astype(float)).all():
         raise ValueError("picture is all zeros, so it has no entropy")
-    shares = abs(cells).astype(float) ** (1 if is_energy else 2)
-    shares /= shares.sum(axis=-1, keepdims=True)
-    if positive("order", order) == 1:
-        bits = -(shares * np.log2(np.where(shares > 0, shares, 1))).sum(axis=-1)
+    total, moment = np.zeros((2, len(cells)))
+    for rows, some in blocks(*cells.shape, _IN_CACHE):
+        energy = abs(cells[rows, some]) / scales[rows, None]
+        energy = np.maximum(
+            energy if is_energy else energy * energy, 1e-100 if order > 1 else 1e-300
+        )
+        total[rows] += energy.sum(axis=-1)
+        weights = np.log2(energy) if order == 1 else energy ** (order - 1)
+        moment[rows] += np.vecdot(energy, weights)
+    if order == 1:
+        bits = np.log2(total) - moment / total
     else:
-        bits = np.log2((shares**order).sum(axis=-1)) / (1 - order)
-    entropy: Array = bits - per_column * np.log2(values.shape[-1])
+        bits = (np.log2(moment) - order * np.log2(total)) / (1 - order)
+    entropy: Array = bits.reshape(values.shape[:-2]) - per_column * np.log2(columns)
     return entropy
 
 
 def rmse(estimate: ArrayLike, reference: ArrayLike) -> Array:
     """The root mean square of ``estimate - reference`` along the last axis."""
+    return _error(*_read_pair(estimate, reference))
+
+
+def snr(estimate: ArrayLike, reference: ArrayLike) -> Array:
+    """The mean power of ``reference`` over that of the error of ``estimate``, in decibels.
+
+    It is infinite where there is no error.
+    """
+    estimate, reference = _read_pair(estimate, reference)
+    return _decibels(
+        _error(reference, np.broadcast_to(0.0, reference.shape[-1])), _error(estimate, reference)
+    )
+
+
+def psnr(estimate: ArrayLike, reference: ArrayLike) -> Array:
+    """The peak power of ``reference`` over the mean power of the error of ``estimate``, in dB."""
+    estimate, reference = _read_pair(estimate, reference)
+    return _decibels(abs(reference).max(axis=-1), _error(estimate, reference))
+
+
+def _read_pair(estimate: ArrayLike, reference: ArrayLike) -> tuple[Array, Array]:
     estimate = read_signals(estimate, name="estimate", allow_complex=True)
     reference = read_signals(reference, name="reference", allow_complex=True)
     if estimate.shape[-reference.ndim :] != reference.shape:
         raise ValueError(f"estimate has shape {estimate.shape}, but reference {reference.shape}")
-    return _rms(estimate - reference)
+    return estimate, reference
 
 
-def snr(estimate: ArrayLike, reference: ArrayLike) -> Array:
-    """The reference's mean power over the error's, in decibels; infinite without error."""
-    error = rmse(estimate, reference)
-    return _decibels(_rms(np.asarray(reference)), error)
-
-
-def psnr(estimate: ArrayLike, reference: ArrayLike) -> Array:
-    """The reference's peak power over the error's mean power, in decibels."""
-    error = rmse(estimate, reference)
-    return _decibels(abs(np.asarray(reference) * 1.0).max(axis=-1), error)
-
-
-def _rms(x: Array) -> Array:
-    root: Array = np.sqrt(np.mean(np.square(abs(x * 1.0), dtype=float), axis=-1))
+def _error(estimate: Array, reference: Array) -> Array:
+    precise = np.result_type(estimate, reference, np.float64)
+    squares = 0
+    for some in pieces(estimate.shape[-1], _IN_CACHE * estimate[..., 0].size, 4096):
+        difference = np.subtract(estimate[..., some], reference[..., some], dtype=precise)
+        squares += np.vecdot(difference, difference).real
+    root: Array = np.sqrt(squares / estimate.shape[-1])
     return root
 
 

@@ -1,20 +1,18 @@
 """Choosing how each record's orders are measured. Speeds here are in revolutions per sample."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
 from rotordyn._checks import Array
 from rotordyn._native import core
 from rotordyn._parallel import checkpoint
-from rotordyn.signal._batch import run_all
+from rotordyn.signal._batch import run_all, stretches
 from rotordyn.signal._envelopes import envelopes, shaft_turns, window_width
 from rotordyn.signal._speed import check_below_nyquist
 from rotordyn.signal._squeezed_orders import squeezed_amplitudes
 from rotordyn.signal._tracking import track, track_wander
 
-_LONGEST = 2**21  # samples measured at once, which bounds the memory and the wait for Ctrl-C
 _WANDER = 0.004  # the share of an order's power that may lie beside its fitted line
 
 
@@ -109,11 +107,9 @@ class Meter:
 
 def in_stretches(measure: Callable[[slice], Meter], samples: int) -> Meter:
     """Measures very long records in equal stretches, and joins the results."""
-    count = -(-samples // _LONGEST)
-    if count == 1:
-        return measure(slice(None))
-    ends = pairwise(samples * i // count for i in range(count + 1))
-    parts = [measure(slice(*stretch)) for stretch in ends]
+    parts = [measure(stretch) for stretch in stretches(samples)]
+    if len(parts) == 1:
+        return parts[0]
     starts = np.cumsum([part.turns for part in parts], axis=0) - [part.turns for part in parts]
     whole = parts[0]
     back = np.exp(-2j * np.pi * starts[:, :, None, None] * whole.orders)

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rotordyn._checks import Array, count, positive
-from rotordyn.signal._batch import read_signals
+from rotordyn.signal._analytic import analytic_signal
+from rotordyn.signal._batch import kernels, read_signals
 from rotordyn.signal._framed_results import Squeezed
-from rotordyn.signal._framing import Framing, by_size, chirps, half_band, read_fft_length
-from rotordyn.signal._planes import analytic_signal, fill, kernels, new_planes
+from rotordyn.signal._framing import Framing, by_size, chirps, half_band, read_fft_length, read_hop
+from rotordyn.signal._planes import fill, new_planes
 from rotordyn.signal._ridges import around
 
 _MAX_RATES = 127
+_MAX_TAPS = 2**23  # in the windows of all the rates
 _MAX_PADDING = 64  # n_fft over the window's length
 
 
@@ -95,7 +97,9 @@ def momssct(
         raise ValueError(
             f"n_fft must be at most {_MAX_PADDING * length} at sigma={sigma}, got {n_fft}"
         )
-    hop = max(1, round(sigma / 6)) if hop is None else count("hop", hop)
+    if n_rates * length > _MAX_TAPS:
+        raise ValueError(f"n_rates={n_rates} windows of sigma={sigma} are too large; lower either")
+    hop = read_hop(hop, max(1, round(sigma / 6)), x.shape[-1], length)
     framing = Framing(length, n_fft, x.dtype.kind == "c", math.ceil(x.shape[-1] / hop), hop)
     out = new_planes(x, framing.rows, framing.columns, real=False, remedy="raise hop")
 

@@ -5,8 +5,8 @@ from numpy.typing import ArrayLike
 
 from rotordyn._checks import Array, count, output_size, positive
 from rotordyn._parallel import checkpoint
-from rotordyn.signal._batch import read_records, read_signals, run_all
-from rotordyn.signal._envelopes import envelopes, shaft_turns, window_width
+from rotordyn.signal._batch import pieces, read_records, read_signals, run_all
+from rotordyn.signal._envelopes import Envelopes, envelopes, shaft_turns, window_width
 from rotordyn.signal._orders import refine_speed
 from rotordyn.signal._speed import check_below_nyquist, check_speed_source, read_orders, read_speed
 from rotordyn.signal._tracking import track_speed
@@ -36,6 +36,8 @@ def order_waveforms(
     """
     x, fs, orders = read_signals(x), positive("fs", fs), read_orders(orders)
     check_speed_source(rpm, rpm_range)
+    if revolutions is not None:
+        count("revolutions", revolutions, minimum=2)
     output_size(x.nbytes * len(orders), "ask for fewer orders or records at a time")
     records, batch = read_records(x, multichannel)
     if rpm_range is not None:
@@ -52,17 +54,20 @@ def order_waveforms(
             speed = np.broadcast_to(trace, x.shape[-1]) / (60 * fs)
             turns = shaft_turns(speed)
             width = window_width(turns[-1], orders, tracked=nominal or rpm is None)
-            if (
-                revolutions is not None
-                and (width := count("revolutions", revolutions, minimum=2)) > turns[-1]
-            ):
+            if revolutions is not None and (width := revolutions) > turns[-1]:
                 raise ValueError(f"revolutions={revolutions} exceeds the record's {turns[-1]:.3g}")
             for channel, channel_out in zip(record, waveforms, strict=True):
-                found = envelopes(channel, speed, turns, orders, width)
-                for order, values, waveform in zip(orders, found.values, channel_out, strict=True):
-                    checkpoint()
-                    carrier = np.exp(2j * np.pi * order * turns)
-                    waveform[:] = (np.interp(turns, found.centres, values) * carrier).real
+                _modulate(
+                    envelopes(channel, speed, turns, orders, width), turns, orders, channel_out
+                )
 
     run_all(part, len(records), 16 * out[0].size, n_jobs)
     return out.reshape(*x.shape[:-1], len(orders), -1)
+
+
+def _modulate(found: Envelopes, turns: Array, orders: Array, out: Array) -> None:
+    for order, values, waveform in zip(orders, found.values, out, strict=True):
+        for piece in pieces(len(turns), 16):
+            checkpoint()
+            carrier = np.exp(2j * np.pi * order * turns[piece])
+            waveform[piece] = (np.interp(turns[piece], found.centres, values) * carrier).real

@@ -138,7 +138,20 @@ def order_amplitudes(
 ) -> Array:
     """Zero-to-peak amplitudes of shaft orders, of shape (..., orders).
 
-    The arguments are those of ``measure_orders``.
+    Parameters
+    ----------
+    x : array_like, shape (..., samples)
+        Real signals, at least one revolution long.
+    fs : float
+        Sampling rate in Hz.
+    orders : array_like
+        Multiples of the shaft's speed, whole or not.
+    rpm : float or array_like, optional
+        One speed, one for each record, or one for each sample.
+    rpm_range : (float, float), optional
+        In place of ``rpm``: the limits within which the speed is tracked from the vibration.
+    speed_tolerance, method, multichannel, n_jobs
+        As for ``measure_orders``.
 
     Examples
     --------
@@ -172,8 +185,13 @@ def order_phasors(
 ) -> Array:
     """Complex amplitudes A of ``Re(A exp(1j * order * angle))``, of shape (..., orders).
 
-    The shaft's angle is zero at the first sample. The arguments are those of ``measure_orders``,
-    but the speed is taken as exact unless ``speed_tolerance`` is given.
+    The shaft's angle is zero at the first sample. The speed is taken as exact unless
+    ``speed_tolerance`` is given.
+
+    Parameters
+    ----------
+    x, fs, orders, rpm, speed_tolerance, multichannel, n_jobs
+        As for ``measure_orders``.
     """
     return measure_orders(
         x,
@@ -196,7 +214,10 @@ def refine_speed(
 ) -> Array:
     """The mean rpm of each record, from its first ten harmonics and a nominal ``rpm``.
 
-    The arguments are those of ``measure_orders``.
+    Parameters
+    ----------
+    x, fs, rpm, speed_tolerance, multichannel
+        As for ``measure_orders``.
     """
     return measure_orders(
         x, fs, orders=1, rpm=rpm, speed_tolerance=speed_tolerance, multichannel=multichannel

@@ -8,6 +8,7 @@ import numpy as np
 from rotordyn._checks import Array
 from rotordyn._native import core
 from rotordyn._result import Result
+from rotordyn.signal._batch import pieces
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,9 +52,26 @@ def best_path(scores: Array, penalty: float) -> Array:
 
 def log_power(heights: Array) -> Array:
     """Floored 40 dB below the peak, so that a path may cross a gap."""
-    relative = heights / (heights.max() or 1)
-    scores: Array = np.log(relative * relative + 1e-4)
+    scores, peak = np.empty(heights.shape, np.float32, order="F"), heights.max() or 1
+    for columns in column_pieces(heights):
+        relative = heights[:, columns] / peak
+        np.log(relative * relative + 1e-4, out=scores[:, columns])
     return scores
+
+
+def column_pieces(plane: Array) -> list[slice]:
+    """Runs of columns that stay in the cache."""
+    return pieces(plane.shape[1], 32 * len(plane))
+
+
+def largest_near(plane: Array, frequencies: Array, curve: Array, within: float) -> Array:
+    """The row of each column's largest cell near ``curve``; the nearest row if there is none."""
+    beyond = np.maximum(curve.min() - frequencies, frequencies - curve.max()).clip(0)
+    rows = np.flatnonzero(beyond <= max(within, beyond.min() + np.ptp(curve)))
+    distance = abs(frequencies[rows, None] - curve)
+    gated = np.where(distance <= within, abs(plane[rows]), 0)
+    chosen = np.where(gated.any(axis=0), gated.argmax(axis=0), distance.argmin(axis=0))
+    return np.asarray(rows[chosen])
 
 
 def lobe(heights: Array, path: Array) -> Array:

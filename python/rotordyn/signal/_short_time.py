@@ -8,7 +8,7 @@ import scipy.fft
 from numpy.typing import ArrayLike
 
 from rotordyn._checks import Array, count, finite, positive
-from rotordyn.signal._batch import read_signals
+from rotordyn.signal._batch import kernels, read_signals
 from rotordyn.signal._framed_results import ShortTime, Squeezed
 from rotordyn.signal._framing import (
     Framing,
@@ -18,10 +18,11 @@ from rotordyn.signal._framing import (
     half_band,
     make_window,
     read_fft_length,
+    read_hop,
     read_window,
     spread,
 )
-from rotordyn.signal._planes import Output, fill, is_magnitude, kernels, new_planes
+from rotordyn.signal._planes import Output, fill, is_magnitude, new_planes
 from rotordyn.signal._time_frequency import TimeFrequency
 
 _SMALLER = "raise hop or lower n_fft"
@@ -103,14 +104,21 @@ def chirplet(
         most; a complex result lists them as ``rates``.
     x, fs, window_length, hop, n_fft, window, output, n_jobs
         As for ``stft``.
+
+    Returns
+    -------
+    TimeFrequency
+        Its ``reconstruct()`` is the inverse.
     """
     x, fs, magnitude = read_signals(x, allow_complex=True), positive("fs", fs), is_magnitude(output)
     framing = _frame(x.shape[-1], x.dtype.kind == "c", window_length, hop, n_fft, None, magnitude)
     weights = _tone_window(read_window(window), framing.length, framing.two_sided)
     if rate is None:
         rates = by_size(7) / spread(weights.real) ** 2
+    elif abs(finite("rate", rate)) > fs * fs:
+        raise ValueError(f"rate={rate:g} Hz/s sweeps past fs within a sample; lower it")
     else:
-        rates = np.array([2 * math.pi * finite("rate", rate) / fs**2])
+        rates = np.array([2 * math.pi * rate / fs**2])
     return _transform(x, fs, "chirplet", framing, weights, rates, magnitude, n_jobs)
 
 
@@ -127,7 +135,16 @@ def synchrosqueeze(
     """The synchrosqueezed STFT: each coefficient moves to the row of its instantaneous frequency.
 
     A unit tone reads 1 on one row, and each column sums to the signal at its time. The window
-    must fall smoothly to zero. The arguments and the frames are those of ``stft``.
+    must fall smoothly to zero. The frames are those of ``stft``.
+
+    Parameters
+    ----------
+    x, fs, window_length, hop, n_fft, window, n_jobs
+        As for ``stft``.
+
+    Returns
+    -------
+    Squeezed
     """
     x, fs = read_signals(x, allow_complex=True), positive("fs", fs)
     framing = _frame(x.shape[-1], x.dtype.kind == "c", window_length, hop, n_fft, None, False)
@@ -208,21 +225,19 @@ def _frame(
         width = samples / count("n_times", n_times)
         frames = math.ceil(3 * width / length)  # a third apart, Hann windows weigh power evenly
         return Framing(length, n_fft, two_sided, n_times, width, (width - 1) / 2, frames)
-    hop = max(1, length // 4) if hop is None else count("hop", hop)
-    if hop > max(samples, length):
-        raise ValueError(f"hop must not exceed the record's {samples} samples, got {hop}")
+    hop = read_hop(hop, max(1, length // 4), samples, length)
     frames = math.ceil(3 * hop / length) if magnitude and hop > 0.75 * length else 1
     return Framing(length, n_fft, two_sided, math.ceil((samples - 1) / hop) + 1, hop, 0, frames)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=8)
 def _tone_window(name: WindowName, length: int, two_sided: bool) -> Array:
     window = make_window(name, length)
     scaled: Array = (window * ((1 if two_sided else 2) / window.sum())).astype(complex)
     return scaled
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=8)
 def _window_and_slope(name: WindowName, length: int) -> tuple[Array, float]:
     window = make_window(name, length)
     if abs(window[0]) > 0.02 * window.max():

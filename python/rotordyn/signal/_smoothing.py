@@ -6,6 +6,7 @@ import numpy as np
 from scipy.linalg.lapack import dpbsv
 
 from rotordyn._checks import Array
+from rotordyn.signal._batch import pieces
 
 _THIRD_DIFFERENCE = np.array([1.0, -3.0, 3.0, -1.0])
 _PERIODS = (3, 5, 7, 10, 14, 20, 30, 50, 120)  # cut-offs to choose from, in marks
@@ -33,7 +34,10 @@ def speed_between_marks(
             middles, speeds = np.append(0, middles), np.append(max(before, 0), speeds)
         if middles[-1] < samples:
             middles, speeds = np.append(middles, samples), np.append(speeds, max(after, 0))
-    return np.asarray(np.interp(np.arange(samples), middles, speeds))
+    speed = np.empty(samples)
+    for piece in pieces(samples, 1):
+        speed[piece] = np.interp(np.arange(piece.start, piece.stop, dtype=float), middles, speeds)
+    return speed
 
 
 def estimate_jitter(times: Array) -> float:

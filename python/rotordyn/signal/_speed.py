@@ -10,7 +10,7 @@ MAX_ORDERS = 1024
 
 def read_speed(rpm: ArrayLike, batch: tuple[int, ...], samples: int) -> Array:
     """The rpm of each record, as (records, 1) or (records, samples)."""
-    speed = finite_array("rpm", rpm)
+    speed = np.asarray(rpm)
     given = speed.shape
     by_record = len(given) <= len(batch) and all(
         size in (1, wanted) for size, wanted in zip(given, batch, strict=False)
@@ -32,6 +32,9 @@ def read_speed(rpm: ArrayLike, batch: tuple[int, ...], samples: int) -> Array:
             f"rpm must be a number, one for each record {batch} or one for each sample "
             f"({samples}); got shape {given}"
         )
+    if speed.strides[-1] == 0:  # one speed, repeated for each sample
+        speed = speed[..., :1]
+    speed = finite_array("rpm", speed)
     if (lowest := speed.min()) < 0 or (lowest == 0 and not speed.any(axis=-1).all()):
         raise ValueError(f"rpm must be positive, got {lowest:g}; orders need a turning shaft")
     last = speed.shape[-1]
@@ -61,11 +64,11 @@ def read_speed_range(rpm_range: tuple[float, float], fs: float) -> tuple[float, 
 
 
 def read_orders(orders: ArrayLike) -> Array:
+    if (size := len(orders) if isinstance(orders, range) else np.size(orders)) > MAX_ORDERS:
+        raise ValueError(f"orders may hold at most {MAX_ORDERS} values, got {size}")
     values = np.ascontiguousarray(finite_array("orders", orders))
     if values.ndim > 1 or values.size == 0 or values.min() <= 0:
         raise ValueError(f"orders must be positive numbers, such as (1, 2, 3); got {orders!r}")
-    if values.size > MAX_ORDERS:
-        raise ValueError(f"orders may hold at most {MAX_ORDERS} values, got {values.size}")
     return values
 
 

@@ -2,11 +2,13 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.ndimage import median_filter
 
 from rotordyn._checks import Array, count, finite, finite_array, output_size, positive
-from rotordyn.signal._batch import read_signals
+from rotordyn.signal._batch import read_signals, stretches
 from rotordyn.signal._smoothing import estimate_jitter, speed_between_marks
 
+_MAX_PULSES = 2**24
 _LONGEST_GAP = 1000  # pulses that may be missed in a row
 
 
@@ -27,8 +29,11 @@ def tachometer_speed(
     threshold : float, optional
         The level at which an edge is timed; halfway between the two levels by default.
     """
-    signals, fs = read_signals(np.asarray(pulses) * 1, name="pulses"), positive("fs", fs)
+    given = np.asarray(pulses)
+    given = given.view(np.int8) if given.dtype == bool else given
+    signals, fs = read_signals(given, name="pulses"), positive("fs", fs)
     level = None if threshold is None else finite("threshold", threshold)
+    output_size(8 * signals.size, "pass fewer records at a time")
     samples = signals.shape[-1]
     speeds = [
         pulse_speed(
@@ -39,15 +44,27 @@ def tachometer_speed(
         )
         for x in signals.reshape(-1, samples)
     ]
-    return np.reshape(speeds, signals.shape)
+    return np.reshape(speeds if len(speeds) > 1 else speeds[0], signals.shape)
 
 
 def pulse_speed(
     times: ArrayLike, fs: float, *, samples: int, pulses_per_revolution: int = 1
 ) -> Array:
-    """The rpm at each of ``samples``, from the ``times`` of a tachometer's pulses in seconds."""
+    """The rpm at every sample, from the times of a tachometer's pulses.
+
+    Parameters
+    ----------
+    times : array_like
+        Rising, in seconds from the first sample.
+    fs : float
+        Sampling rate in Hz.
+    samples : int
+        The length of the record.
+    pulses_per_revolution : int, default 1
+    """
     fs, teeth = positive("fs", fs), count("pulses_per_revolution", pulses_per_revolution)
     output_size(8 * count("samples", samples), "lower samples")
+    _check_pulses(np.size(times))
     marks = finite_array("times", times) * fs
     if marks.ndim != 1 or (np.diff(marks) <= 0).any():
         raise ValueError("times must be a rising list of seconds")
@@ -57,23 +74,37 @@ def pulse_speed(
         )
     marks, spacing = _mend(marks), 1 / teeth
     if len(marks) > 8 * teeth:  # whole revolutions do not depend on how evenly the teeth are cut
-        marks, spacing = np.convolve(marks, np.full(teeth, spacing), "valid")[::teeth], 1
+        marks, spacing = marks[: len(marks) // teeth * teeth].reshape(-1, teeth).mean(axis=1), 1
     speed = speed_between_marks(marks, spacing, samples, jitter=estimate_jitter(marks), shortest=3)
-    return speed * (60 * fs)
+    speed *= 60 * fs
+    return speed
+
+
+def _check_pulses(number: float) -> None:
+    if number > _MAX_PULSES:
+        raise ValueError(
+            f"{number:.0f} pulses are over the limit of {_MAX_PULSES}; cut the record shorter"
+        )
 
 
 def _rising_edges(x: Array, threshold: float | None) -> Array:
     """In samples. An edge counts once the signal has crossed a band around the threshold."""
-    low, high = _levels(x)
+    low, high = _levels(max((x[stretch] for stretch in stretches(len(x))), key=np.ptp))
     threshold = (low + high) / 2 if threshold is None else threshold
-    above = x > threshold + 0.4 * max(high - threshold, 0)
-    below = x < threshold - 0.4 * max(threshold - low, 0)
-    decided = np.flatnonzero(above | below)
-    arrivals = decided[1:][above[decided[1:]] & below[decided[:-1]]]
-    crossings = np.flatnonzero((x[:-1] <= threshold) & (x[1:] > threshold))
+    rises = _entries(x > threshold + 0.4 * max(high - threshold, 0))
+    falls = _entries(x < threshold - 0.4 * max(threshold - low, 0))
+    arrivals = rises[np.diff(np.searchsorted(falls, rises), prepend=0) > 0]
+    crossings = _entries(x > threshold) - 1
     last = crossings[np.searchsorted(crossings, arrivals) - 1]
     edges: Array = last + (threshold - x[last].astype(float)) / (x[last + 1] - x[last])
     return edges
+
+
+def _entries(inside: Array) -> Array:
+    """Where each run of true values starts."""
+    inside[1:] &= ~inside[:-1]
+    _check_pulses(int(np.count_nonzero(inside)))
+    return np.flatnonzero(inside)
 
 
 def _levels(x: Array) -> tuple[float, float]:
@@ -99,9 +130,9 @@ def _mend(marks: Array) -> Array:
     steps = np.floor(np.diff(marks) / _usual_intervals(marks) + 0.3).clip(1, _LONGEST_GAP)
     steps[[0, -1]] = 1  # there a long interval may be the start from rest, or the stop
     numbers = np.append(0, np.cumsum(steps))
+    _check_pulses(numbers[-1])
     return np.asarray(np.interp(np.arange(numbers[-1] + 1), numbers, marks))
 
 
 def _usual_intervals(marks: Array) -> Array:
-    padded = np.pad(np.diff(marks), 3, "reflect")
-    return np.asarray(np.median(np.lib.stride_tricks.sliding_window_view(padded, 7), axis=1))
+    return np.asarray(median_filter(np.diff(marks), 7, mode="mirror"))

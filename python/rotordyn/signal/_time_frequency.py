@@ -9,7 +9,16 @@ from numpy.typing import ArrayLike
 from rotordyn import _checks as checks
 from rotordyn._checks import Array
 from rotordyn._result import Result
-from rotordyn.signal._ridges import Ridge, around, best_path, lobe, log_power, vertex
+from rotordyn.signal._ridges import (
+    Ridge,
+    around,
+    best_path,
+    column_pieces,
+    largest_near,
+    lobe,
+    log_power,
+    vertex,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -67,18 +76,26 @@ class TimeFrequency(Result):
         rows = self._rows_between(*(frequency_range or (-np.inf, np.inf)))
         paths = np.empty((count, len(self._planes), len(self.times)), int)
         for record, plane in enumerate(self._planes):
-            heights = abs(plane[rows])
+            heights = np.empty((len(rows), len(self.times)), plane.real.dtype)
+            for columns in column_pieces(heights):
+                heights[:, columns] = abs(plane[rows, columns])
             for number in range(count):
                 path = best_path(log_power(heights), penalty)
                 paths[number, record] = rows[path]
-                if number < count - 1:
-                    heights[self._occupied(heights, path)] = 0
+                for columns in column_pieces(heights) if number < count - 1 else ():
+                    part = heights[:, columns]
+                    part[self._occupied(part, path[columns])] = 0
         return [self._ridge(by_record) for by_record in paths]
 
     def ridge_near(self, frequencies: ArrayLike, *, within: float) -> Ridge:
         """The largest cell of each column ``within`` some Hz of a known curve, such as an order.
 
-        ``frequencies`` is one value, or one for each column, in Hz.
+        Parameters
+        ----------
+        frequencies : float or array_like
+            The curve in Hz: one value, or one for each column.
+        within : float
+            In Hz.
         """
         guide, within = (
             checks.finite_array("frequencies", frequencies),
@@ -90,9 +107,10 @@ class TimeFrequency(Result):
         guides = np.broadcast_to(guide, shape).reshape(-1, shape[-1])
         paths = np.empty(guides.shape, int)
         for path, plane, curve in zip(paths, self._planes, guides, strict=True):
-            distance = abs(self.frequencies[:, None] - curve)
-            gated = np.where(distance <= within, abs(plane), 0)
-            path[:] = np.where(gated.any(axis=0), gated.argmax(axis=0), distance.argmin(axis=0))
+            for columns in column_pieces(plane):
+                path[columns] = largest_near(
+                    plane[:, columns], self.frequencies, curve[columns], within
+                )
         return self._ridge(paths)
 
     def reconstruct(self) -> Array:
@@ -115,13 +133,13 @@ class TimeFrequency(Result):
         dynamic_range : float, optional
             Shows this many decibels below the peak, in place of a linear scale.
         """
-        from rotordyn.plot._time_frequency import plot_time_frequency
+        from rotordyn.plot._time_frequency import draw_time_frequency
 
         if checks.count("record", record, minimum=0) >= len(self._planes):
             raise ValueError(f"record must be below {len(self._planes)}, got {record}")
         if dynamic_range is not None:
             checks.positive("dynamic_range", dynamic_range)
-        return plot_time_frequency(
+        return draw_time_frequency(
             self._planes[record],
             self.frequencies,
             self.times,

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 
-from rotordyn._checks import Array, positive
+from rotordyn._checks import Array, output_size, positive
 from rotordyn._parallel import checkpoint
-from rotordyn.signal._batch import read_records, read_signals, run_all
+from rotordyn.signal._batch import read_records, read_signals, run_all, stretches
 from rotordyn.signal._envelopes import Envelopes, envelopes, shaft_turns
 from rotordyn.signal._filter_bank import cwt
 from rotordyn.signal._ridges import best_path, lobe
@@ -55,13 +55,16 @@ def track_speed(
     fs = positive("fs", fs)
     records, batch = read_records(read_signals(x), multichannel)
     low, high = read_speed_range(rpm_range, fs)
+    output_size(8 * records[:, 0].size, "pass fewer records at a time")
     speeds = np.empty((len(records), records.shape[-1]))
 
     def part(rows: slice) -> None:
-        speeds[rows] = [track(record, low, high) for record in records[rows]]
+        for record, speed in zip(records[rows], speeds[rows], strict=True):
+            for stretch in stretches(len(speed)):
+                speed[stretch] = track(record[:, stretch], low, high) * (60 * fs)
 
     run_all(part, len(records), 200 * records[0].size, n_jobs)
-    return speeds.reshape(*batch, -1) * (60 * fs)
+    return speeds.reshape(*batch, -1)
 
 
 def track(record: Array, low: float, high: float) -> Array:

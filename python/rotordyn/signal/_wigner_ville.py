@@ -1,17 +1,16 @@
 """The Wigner-Ville distribution."""
 
 import numpy as np
-import scipy.fft
 from numpy.typing import ArrayLike
 
-from rotordyn._checks import Array, count, positive
-from rotordyn.signal._batch import read_signals
+from rotordyn._checks import count, positive
+from rotordyn.signal._analytic import analytic_signal, with_half_samples
+from rotordyn.signal._batch import kernels, read_signals
 from rotordyn.signal._framing import MAX_FFT, WindowName, make_window, read_window
-from rotordyn.signal._planes import analytic_signal, column_centres, fill, kernels, new_planes
+from rotordyn.signal._planes import column_centres, fill, new_planes
 from rotordyn.signal._time_frequency import TimeFrequency
 
 _MAX_PRODUCTS = 2**35
-_MAX_CALL_PRODUCTS = 2**31  # in the 16 columns of one call to the core, which Ctrl-C waits for
 
 
 def wvd(
@@ -57,6 +56,8 @@ def wvd(
     rows = samples if n_frequencies is None else count("n_frequencies", n_frequencies)
     columns = samples if n_times is None else count("n_times", n_times)
     out = new_planes(x, columns, rows, real=True, remedy="lower n_frequencies or n_times")
+    if rows > MAX_FFT:
+        raise ValueError(f"{rows} rows are over the limit of {MAX_FFT}; lower n_frequencies")
     half = (rows - 1) // 2
     if window_length is None:
         lag_window = np.ones(half + 1)
@@ -66,7 +67,7 @@ def wvd(
         middle = window_length // 2 + 1
         lag_window = make_window(read_window(window), 2 * middle)[middle:][: half + 1]
     products = samples * min(len(lag_window), samples)
-    if rows > MAX_FFT or products > min(_MAX_PRODUCTS, _MAX_CALL_PRODUCTS * max(1, columns / 16)):
+    if products > _MAX_PRODUCTS:
         raise ValueError(
             f"{rows} rows over {samples} samples are too much work; lower n_frequencies or give a "
             "shorter window_length"
@@ -75,7 +76,8 @@ def wvd(
     span = fs if two_sided else fs / 2
     weights = lag_window / (lag_window[0] * span)
     records = x.reshape(-1, samples)
-    z = _with_half_samples(records) if two_sided else analytic_signal(records)
+    # Whole lags alone cannot tell f from f + fs / 2.
+    z = with_half_samples(records) if two_sided else analytic_signal(records)
     kernel = kernels(x).wigner_ville
     fill(
         lambda some, part: kernel(z[some], out[some], part, two_sided, weights),
@@ -87,15 +89,3 @@ def wvd(
     frequencies = (np.arange(rows) - (rows // 2 if two_sided else 0)) * (span / rows)
     values = out.reshape(x.shape[:-1] + out.shape[1:]).swapaxes(-1, -2)
     return TimeFrequency(values, frequencies, column_centres(samples, columns) / fs, "wvd")
-
-
-def _with_half_samples(z: Array) -> Array:
-    """Interpolates between samples: whole lags alone cannot tell f from f + fs / 2."""
-    samples = z.shape[-1]
-    length = 2 * scipy.fft.next_fast_len(samples)
-    advance = np.exp(1j * np.pi * scipy.fft.fftfreq(length)).astype(z.dtype)
-    advance[length // 2] = 0
-    doubled = np.empty((len(z), 2 * samples - 1), z.dtype)
-    doubled[:, ::2] = z
-    doubled[:, 1::2] = scipy.fft.ifft(scipy.fft.fft(z, length) * advance)[:, : samples - 1]
-    return doubled

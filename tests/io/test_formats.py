@@ -185,3 +185,13 @@ def test_a_folder_that_does_not_fit_together_names_the_file(folder):
         files.write_csv(folder / "rub/z.csv", signals, fs)
         with pytest.raises(ValueError, match=f"z.csv: {cause}"):
             rd.io.read_folder(folder)
+
+
+@pytest.mark.parametrize("subtype", ["PCM_U8", "PCM_16", "PCM_24", "FLOAT", "DOUBLE"])
+def test_wav_samples_are_shares_of_full_scale(tmp_path, subtype):
+    import soundfile
+
+    samples = np.random.default_rng(0).uniform(-1, 1, (50_001, 3))
+    soundfile.write(path := tmp_path / "run.wav", samples, 8000, subtype=subtype)
+    run = rd.io.read_recording(path, channels=[2, 0])
+    np.testing.assert_array_equal(run.signals, soundfile.read(path)[0].T[[2, 0]])

@@ -220,3 +220,34 @@ def test_speed_comes_from_a_number_a_column_or_pulses(read):
     np.testing.assert_allclose(run.rpm, rpm, rtol=5e-3)
     with pytest.raises(ValueError, match="no speed; for pulses use tachometer="):
         read(lines, rpm="key")
+
+
+def test_a_footers_word_within_the_table_is_no_blank_row(read):
+    with pytest.raises(ValueError, match=r"line 3 \('ERR'\)"):
+        read([*edited(1, "ERR,ERR,ERR"), "ERR,ERR,ERR"])
+
+
+def test_time_stamps_may_have_a_footer(read):
+    run = read([*SAVED_AS["time stamps over midnight"], "", "End,of,data,here"])
+    np.testing.assert_allclose(run.signals, SIGNALS, rtol=1e-14)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_saved_recording_comes_back(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    names = rng.permutation(["DE", "fan, x", 'gear "2"', "Lüfter (top)", "channel 0"])[
+        : 1 + seed % 4
+    ]
+    run = rd.Recording(
+        rng.normal(size=(len(names), 300)) * 10 ** rng.uniform(-9, 3),
+        rng.choice([12.5, 2560, 48_000]),
+        rpm=np.linspace(900, 1000, 300) if seed % 2 else None,
+        channels=names.tolist(),
+        units=rng.choice(["", "g", "m/s^2", "µm"], len(names)).tolist(),
+    )
+    rd.io.save_recording(run, path := tmp_path / "run.csv")
+    back = rd.io.read_recording(path, rpm="rpm" if seed % 2 else None)
+    assert (back.fs, back.channels, back.units) == (run.fs, run.channels, run.units)
+    np.testing.assert_allclose(back.signals, run.signals, rtol=1e-12)
+    if seed % 2:
+        np.testing.assert_allclose(back.rpm, run.rpm, rtol=1e-12)

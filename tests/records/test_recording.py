@@ -71,3 +71,33 @@ def test_the_waterfall_follows_the_unbalance_line():
     steady = np.abs(rd.unbalance_response(rotor, rpm=waterfall.rpm).amplitudes[0])
     np.testing.assert_allclose(lines.max(axis=1), steady, rtol=0.03)
     assert waterfall.plot().get_ylabel() == "Speed (rpm)"
+
+
+def test_a_table_with_time_down_its_rows_is_refused():
+    with pytest.raises(ValueError, match=r"768 channels of 2 samples.*signals\.T"):
+        rd.Recording(np.ones((768, 2)), 2560)
+
+
+def test_the_orbit_stays_in_metres_after_a_conversion():
+    probes = [rd.Probe(at=0), rd.Probe(at=0, angle=1)]
+    run = rd.Recording(1e-5 * np.random.default_rng(0).normal(size=(2, 99)), 100, probes=probes)
+    np.testing.assert_allclose(run.to(["um", "mil"]).orbit(), run.orbit())
+
+
+@pytest.mark.parametrize("stretch", [2**21, 1500])
+def test_a_tone_reads_true_in_the_spectrum(monkeypatch, stretch):
+    monkeypatch.setattr("rotordyn.signal._batch._STRETCH", stretch)
+    tone = 5 + 0.3 * np.cos(2 * np.pi * 123.4 * np.arange(4001) / 1000)
+    spectrum = rd.Recording(tone, 1000, units="g").spectrum()
+    assert spectrum.amplitudes.max() == pytest.approx(0.3, rel=0.01)
+    assert spectrum.frequencies[spectrum.amplitudes.argmax()] == pytest.approx(123.4, abs=0.1)
+    assert spectrum.plot()[0].get_ylabel() == "Amplitude (g)"
+
+
+@pytest.mark.parametrize(("unit", "target"), [("g", "um"), ("um", "g")])
+def test_the_stretches_of_a_long_conversion_join(monkeypatch, unit, target):
+    t = np.arange(60_000) / 2000
+    run = rd.Recording(np.cos(2 * np.pi * 24.7 * t) + np.sin(2 * np.pi * 311 * t), 2000, units=unit)
+    whole = run.to(target).signals
+    monkeypatch.setattr("rotordyn.signal._batch._STRETCH", 17_000)
+    np.testing.assert_allclose(run.to(target).signals, whole, atol=1e-4 * whole.max())

@@ -116,10 +116,10 @@ def test_what_cannot_be_converted_says_why():
 
 def test_records_are_cut_with_their_own_speeds():
     run = rd.Recording([TIME, -TIME], FS, rpm=1000 + 100 * TIME, units="g")
-    data = run.records(0.8, overlap=0.5, label="normal")
+    data = rd.Dataset.from_recording(run, 0.8, overlap=0.5, label="normal")
     assert (data.X.shape, set(data.y), set(data.groups)) == ((6, 2, 4096), {"normal"}, {0})
     np.testing.assert_array_equal(data.X[1], run.signals[:, 2048:6144])
     np.testing.assert_allclose(data.rpm, 1040 + 40 * np.arange(6), rtol=1e-4)
     np.testing.assert_array_equal(data.to("m/s^2").X, G * data.X)
     with pytest.raises(ValueError, match="recording's 3 s"):
-        run.records(4)
+        rd.Dataset.from_recording(run, 4)

@@ -1,5 +1,6 @@
 """Files: recordings from analysers, rotor models and data sets."""
 
+from rotordyn.io._csv_file import save_recording
 from rotordyn.io._dataset_file import load_dataset, save_dataset
 from rotordyn.io._folder import read_folder
 from rotordyn.io._recording import read_recording
@@ -13,5 +14,6 @@ __all__ = [
     "read_folder",
     "read_recording",
     "save_dataset",
+    "save_recording",
     "save_rotor",
 ]

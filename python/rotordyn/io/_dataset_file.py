@@ -19,9 +19,18 @@ _PIECE = 2**21  # values copied at a time
 
 
 def save_dataset(data: Dataset, path: PathLike) -> None:
-    """Writes a data set to an HDF5 file. A save that fails leaves an existing file as it was."""
+    """Writes a data set to an HDF5 file. A save that fails leaves an existing file as it was.
+
+    Parameters
+    ----------
+    data : Dataset
+    path : str or path
+    """
     if not isinstance(data, Dataset):
-        raise TypeError(f"data must be a Dataset, got {data!r}; the order is (data, path)")
+        raise TypeError(
+            f"data must be a Dataset, got {type(data).__name__}; the order is (data, path), and "
+            "Dataset.from_recording cuts a recording into one"
+        )
     with replacing(Path(path)) as scratch, library("h5py").File(scratch, "w") as file:
         X = lay_out(file, data.X.shape, data.description())
         copy_records(data.X, np.arange(len(data)), X)
@@ -58,7 +67,9 @@ def load_dataset(path: PathLike, *, mmap: bool = False) -> Dataset:
             with parsing("data set"):
                 description = read_description(file)
                 offset = X.id.get_offset()
-                signals = np.memmap(path, float, "r", offset, X.shape) if mmap else X[()]
+                signals = (
+                    np.memmap(path, float, "r", offset, X.shape) if mmap else _read_in_pieces(X)
+                )
         return Dataset(signals, **description)
 
 
@@ -113,6 +124,15 @@ def read_description(file: Any) -> dict[str, Any]:
         "seed": int(file.attrs["seed"]) if "seed" in file.attrs else None,
         "failures": [FailedRun(**json.loads(text)) for text in failures],
     }
+
+
+def _read_in_pieces(X: Any) -> Array:
+    """Ctrl-C waits for one piece at most."""
+    signals = np.empty(X.shape, X.dtype)
+    step = max(1, 8 * _PIECE * len(X) // X.size)
+    for first in range(0, len(X), step):
+        X.read_direct(signals, rows := np.s_[first : first + step], rows)
+    return signals
 
 
 def _check_format(file: Any) -> None:

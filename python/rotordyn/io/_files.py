@@ -32,9 +32,8 @@ def check_size(path: Path, limit: float) -> None:
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text and its encoding: by a byte-order mark, or the first of these that fits."""
-    encodings = [encoding or "utf-8", "cp1252"]
-    decoded = library("bs4").UnicodeDammit(content, user_encodings=encodings)
+    """The text and its encoding."""
+    decoded = library("bs4").UnicodeDammit(content, user_encodings=[encoding or "utf-8", "cp1252"])
     return decoded.unicode_markup, decoded.original_encoding
 
 
@@ -59,6 +58,14 @@ def parsing(kind: str) -> Iterator[None]:
             f"this is not a whole {kind} file; it may be truncated or damaged "
             f"({type(error).__name__}: {str(error)[:200]})"
         ) from error
+
+
+def truncated(what: str, claimed: int, present: int, things: str) -> ValueError:
+    """Most libraries return what there is of a truncated file, so each reader looks for that."""
+    return ValueError(
+        f"{what} claims {claimed} {things}, but the file holds {present}; "
+        "it is truncated or damaged"
+    )
 
 
 def check_stored(array: Any) -> None:

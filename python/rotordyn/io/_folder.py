@@ -12,7 +12,7 @@ from rotordyn._parallel import Progress, progress_bar
 from rotordyn.io._channels import Key
 from rotordyn.io._files import PathLike, about
 from rotordyn.io._recording import SAME_RATE, SUFFIXES, read_recording
-from rotordyn.records._dataset import Dataset
+from rotordyn.records._dataset import Dataset, cut_records
 from rotordyn.records._recording import Recording
 
 Speeds: TypeAlias = (
@@ -106,11 +106,13 @@ def read_folder(
             f"{folder / files[np.argmin(lengths)]} lasts {min(lengths) / rate:g} s, less than "
             f"record_duration={record_duration:g}; lower that, or take the file out"
         )
-    pieces = [recording.records(n_samples / recording.fs) for recording in recordings]
+    if n_samples < 1:
+        raise ValueError(f"record_duration={record_duration:g} is less than a sample; raise it")
+    pieces, means = zip(*(cut_records(r, n_samples, n_samples) for r in recordings), strict=True)
     counts = [len(piece) for piece in pieces]
-    known = [piece.rpm for piece in pieces if piece.rpm is not None]
+    known = [mean for mean in means if mean is not None]
     return Dataset(
-        np.concatenate([piece.X for piece in pieces]),
+        np.concatenate(pieces, out=np.empty((sum(counts), *pieces[0].shape[1:]))),
         np.repeat(np.array(labels), counts),
         fs=rate,
         rpm=np.concatenate(known) if known else None,

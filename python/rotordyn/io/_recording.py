@@ -13,17 +13,27 @@ from rotordyn import _checks
 from rotordyn._checks import Array
 from rotordyn.io._channels import Channel, Contents, Key, check_complete, find, listing, stack
 from rotordyn.io._files import PathLike, about, check_size, decode
-from rotordyn.io._instruments import read_lvm, read_tdms, read_uff, read_wav
+from rotordyn.io._lvm import read_lvm
 from rotordyn.io._matlab import read_matlab
+from rotordyn.io._tdms import read_tdms
 from rotordyn.io._text import read_head, read_table
 from rotordyn.io._time import rate_of, split_off_time
+from rotordyn.io._uff import read_uff
+from rotordyn.io._wav import read_wav
 from rotordyn.model._units import motion, to_si
 from rotordyn.records._labels import one_for_each
 from rotordyn.records._recording import Recording
 
 _TABLES = (".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm")
-_UFF = (".uff", ".unv", ".uf", ".uff58", ".bunv")
-SUFFIXES = (*_TABLES, *_UFF, ".mat", ".tdms", ".wav")
+_READERS = {
+    **dict.fromkeys((".uff", ".unv", ".uf", ".uff58", ".bunv"), read_uff),
+    ".mat": read_matlab,
+    ".tdms": read_tdms,
+    ".wav": read_wav,
+}
+SUFFIXES = (*_TABLES, *_READERS)
+
+_MAX_LVM_BYTES = 2**29  # its text is held several times over
 
 #: Rates that differ by less than this share are one rate, rounded differently.
 SAME_RATE = 1e-3
@@ -120,22 +130,16 @@ def _listed(channels: Key | Iterable[Key]) -> list[Key]:
 def _open(path: Path, open_files: ExitStack, encoding: str | None, decimal: str | None) -> Contents:
     suffix = path.suffix.lower()
     # These are read channel by channel, so only what is chosen counts against the limit.
-    check_size(path, np.inf if suffix in (".mat", ".tdms") else _checks.MAX_OUTPUT_BYTES)
+    check_size(path, np.inf if suffix in (".mat", ".tdms", ".wav") else _checks.MAX_OUTPUT_BYTES)
     if suffix in _TABLES or not suffix[1:2].isalpha():  # some loggers number their files
         head = read_head(path, encoding)
         # LabVIEW writes its header under any suffix, and .lvm files without one.
         if "LabVIEW Measurement" in "".join(head.lines[:2]):
+            check_size(path, _MAX_LVM_BYTES)
             return read_lvm(decode(path.read_bytes(), encoding)[0])
         return read_table(head, decimal)
-    if suffix in _UFF:
-        return read_uff(path)
-    match suffix:
-        case ".mat":
-            return read_matlab(path, open_files)
-        case ".tdms":
-            return read_tdms(path, open_files)
-        case ".wav":
-            return read_wav(path)
+    if suffix in _READERS:
+        return _READERS[suffix](path, open_files)
     raise ValueError(f"the suffix {suffix} is not one of {', '.join(SUFFIXES)}; export to one")
 
 

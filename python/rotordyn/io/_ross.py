@@ -275,4 +275,4 @@ def _converting(key: str) -> Iterator[None]:
     except KeyError as error:
         raise ValueError(f"{key} lacks {error}") from None
     except (AttributeError, TypeError, ValueError, ZeroDivisionError) as error:
-        raise ValueError(f"{key} cannot be read: {error}") from None
+        raise ValueError(f"{key or 'the rotor'} cannot be read: {error}") from None

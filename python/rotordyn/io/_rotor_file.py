@@ -150,7 +150,7 @@ def _build(value: Any, kinds: list[type[Description]], place: str, problems: lis
         problems.append(f"{label}.{key}: {name} has no such key; {hint}".lstrip("."))
     if len(problems) == before:
         try:
-            return names[name](**arguments)
+            return names[name].model_validate(arguments)
         except ValidationError as error:
             problems += explain(error, label)
     return None

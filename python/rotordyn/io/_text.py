@@ -15,12 +15,14 @@ import numpy as np
 
 from rotordyn._checks import Array
 from rotordyn.io._channels import Channel, Contents, held
+from rotordyn.io._clock import STAMP, clock_seconds
 from rotordyn.io._files import decode, library, parsing
 from rotordyn.io._heading import read_heading, split_unit
-from rotordyn.io._layout import Layout, find_layout, is_number
+from rotordyn.io._layout import Layout, cell, find_layout, is_clock, is_number, split
 
 _HEAD = 2**18  # bytes that are searched for the first row of numbers
-_STAMP = "S40"
+_AT_ONCE = 2**28  # bytes that pandas may spread over its threads, which Ctrl-C waits for
+_TAIL = 2**12  # bytes that are searched for a footer
 _REMARK = re.compile(
     r"comment|kommentar|note|remark|label|event|marker|unnamed|start$|increment$", re.IGNORECASE
 )
@@ -70,13 +72,16 @@ def read_table(head: Head, decimal: str | None) -> Contents:
         raise ValueError(f"values are missing at the end of line {len(layout.above) + 1}")
     table = _parse(head, layout, columns)
     values = {
-        c: clock_seconds(table[c].to_numpy()) if c in layout.clocks else _numbers(table[c], layout)
+        c: clock_seconds(table[c].to_numpy())
+        if c in layout.clocks
+        else as_numbers(table[c], layout.decimal)
         for c in columns
     }
     check = layout.numbers[0]
-    if not np.allclose(values[check][:1], _number(layout.first[check], layout), equal_nan=True):
+    expected = _number(layout.first[check], layout.decimal)
+    if not np.allclose(values[check][:1], expected, equal_nan=True):
         raise ValueError(f"a quotation mark above line {len(layout.above) + 1} is not closed")
-    rows = _filled_rows(table, list(values.values()))
+    rows = _filled_rows(table, values)
 
     def locate(column: int, index: int) -> str:
         row = index if rows is None else int(rows[index])
@@ -126,72 +131,68 @@ def _parse(head: Head, layout: Layout, columns: Sequence[int]) -> Any:
         keep_default_na=False,
         na_values=[""],
     )
+    chosen = {"usecols": columns, "dtype": dict.fromkeys(layout.clocks, STAMP)}
 
     with (
         parsing("text"),
         warnings.catch_warnings(action="ignore", category=pandas.errors.DtypeWarning),
     ):
-        if not layout.clocks and not layout.words:
+        if footer := _footer_words(head, layout, columns):
+            # Words make a column slow to read. As blanks they do no harm, if found nowhere else.
+            table = read(na_values=["", *footer], **chosen)
+            missing = table.isna().to_numpy().any(axis=1)
+            if missing[missing.argmax() :].all():
+                return table
+        elif not (layout.clocks or layout.words) and head.path.stat().st_size < _AT_ONCE:
             # Without usecols pandas may use several cores, but it refuses stray fields.
             with suppress(pandas.errors.ParserError):
-                return read()[columns]
-        return read(usecols=columns, dtype=dict.fromkeys(layout.clocks, _STAMP))
+                return read()
+        return read(**chosen)
 
 
-def _numbers(column: Any, layout: Layout) -> Array:
+def _footer_words(head: Head, layout: Layout, columns: Sequence[int]) -> list[str]:
+    """What stands in the columns below the last row with a number."""
+    with head.path.open("rb") as file:
+        file.seek(max(head.path.stat().st_size - _TAIL, 0))
+        lines = file.read().decode(head.encoding, "replace").splitlines()
+    words: list[str] = []
+    for line in reversed(lines[1:]):
+        row = split(line, layout.delimiter)
+        fields = [field for c in columns if (field := cell(row, c))]
+        if any(is_number(field) or is_clock(field) for field in fields):
+            break
+        words += fields
+    return words
+
+
+def as_numbers(column: Any, decimal: str) -> Array:
     """NaN stands for whatever is no number. Around such a field, pandas leaves all as text."""
     fields = column.to_numpy()
     if fields.dtype.kind in "fiu":
         return np.asarray(fields, float)
     fields = fields.astype(object)
     is_text = np.fromiter(map(isinstance, fields, repeat(str)), bool, len(fields))
-    fields[is_text] = [_number(field, layout) for field in fields[is_text]]
+    fields[is_text] = [_number(field, decimal) for field in fields[is_text]]
     return np.asarray(fields, float)
 
 
-def _number(field: str, layout: Layout) -> float:
+def _number(field: str, decimal: str) -> float:
     try:
-        return float(field.translate(_SPELLINGS[layout.decimal]))
+        return float(field.translate(_SPELLINGS[decimal]))
     except ValueError:
         return np.nan
 
 
-def _filled_rows(table: Any, columns: Sequence[Array]) -> Array | None:
+def _filled_rows(table: Any, values: dict[int, Array]) -> Array | None:
     """The rows other than blank ones and a footer of words; None where that is all of them."""
-    empty = np.isnan(columns[0])
-    if not empty.any():
+    first, *others = values.values()
+    if not (empty := np.isnan(first)).any():
         return None
-    for values in columns[1:]:
-        empty &= np.isnan(values)
+    for numbers in others:
+        empty &= np.isnan(numbers)
     last = np.flatnonzero(~empty).max(initial=-1)
     suspects = np.flatnonzero(empty)
-    for row, fields in zip(suspects, table.iloc[suspects].to_numpy(), strict=True):
+    for row, fields in zip(suspects, table.iloc[suspects][list(values)].to_numpy(), strict=True):
         words = [field.strip() for field in fields if isinstance(field, str) and field.strip()]
         empty[row] = not words or (row > last and not any(map(is_number, words)))
     return np.flatnonzero(~empty)
-
-
-def clock_seconds(stamps: Array) -> Array:
-    """Seconds from the first whole second of stamps that hold "h:mm:ss.fff", across midnight."""
-    stamps = np.ascontiguousarray(stamps, _STAMP)
-    characters = stamps.view(np.uint8).reshape(len(stamps), -1)
-    place = max(stamps[0].find(b":"), 0)
-    if 2 <= place <= 24 and (characters[:, place] == ord(":")).all():
-        colon, fields = np.array(place), characters[:, place - 2 : place + 16]
-    else:
-        colon = np.strings.find(stamps, b":")
-        fields = np.take_along_axis(
-            np.pad(characters, [(0, 0), (3, 16)]), colon[:, None] + np.arange(1, 19), 1
-        )
-    digits = np.subtract(fields.T, np.uint8(ord("0")), order="C")
-    digits[0, digits[0] > 9] = 0
-    whole = np.einsum("i,ij", np.array([36000, 3600, 0, 600, 60, 0, 10, 1], np.int32), digits[:8])
-    valid = (colon > 0) & (digits[[1, 3, 4, 6, 7]] <= 9).all(axis=0)
-    seconds = np.where(valid, (whole - whole[valid.argmax()]) % 86400, np.nan)
-    running = (fields[:, 8] == ord(".")) | (fields[:, 8] == ord(","))
-    for place, digit in enumerate(digits[9:], start=1):
-        running &= digit <= 9
-        if not running.any():
-            break
-        seconds += 10.0**-place * (digit * running)
-    return seconds

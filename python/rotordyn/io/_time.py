@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,6 +28,7 @@ _HINT = re.compile(r"time|elapsed|millis|micros|seconds", re.IGNORECASE)
 _BLOCK = 2**15
 
 
+@lru_cache(maxsize=256)
 def seconds_in(unit: str) -> float | None:
     return next((size for u, size in _SECONDS.items() if re.fullmatch(u, unit.lower())), None)
 

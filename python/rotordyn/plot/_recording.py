@@ -32,26 +32,43 @@ def draw_recording(
         _, named = plt.subplot_mosaic(layout, figsize=size, layout="constrained")
         ax = sorted(named.values(), key=lambda each: each is named.get("orbit"))
     found = panels(ax, 1, 2 * len(kinds) + (orbit is not None), size=(0, 0))
-    frequencies, amplitudes = spectrum
-    for unit, waveform, lines in zip(kinds, found[::2], found[1::2], strict=False):
+    for unit, waveform in zip(kinds, found[::2], strict=False):
         rows = [row for row, own in enumerate(units) if own == unit]
         scale, shown = display_unit(unit, signals[rows])
         for row in rows:
             waveform.plot(time, scale * signals[row], lw=0.8, color=f"C{row}")
-            label = literal(channels[row])
-            lines.plot(frequencies, scale * amplitudes[row], lw=0.8, color=f"C{row}", label=label)
         waveform.set(xlabel="Time (s)", ylabel=f"Signal{shown}", title="Waveform")
         waveform.margins(x=0)
-        lines.set(xlabel="Frequency (Hz)", ylabel=f"Amplitude{shown}", title="Spectrum")
-        lines.set_xlim(0, frequencies[-1] or 1)
-        if peak := scale * amplitudes[rows].max():
-            lines.set(yscale="log", ylim=(1e-5 * peak, 5 * peak))
-        lines.legend(loc="upper right", fontsize="small")
+    draw_spectra(found[1::2], *spectrum, channels, units)
     if orbit is not None:
         scale, shown = display_unit("m", orbit)
         found[-1].plot(*(scale * orbit), lw=0.6)
         found[-1].set(xlabel=f"x{shown}", ylabel=f"y{shown}", title="Orbit")
         found[-1].set_aspect("equal", adjustable="datalim")
+    return found
+
+
+def draw_spectra(
+    ax: Sequence[Axes] | None,
+    frequencies: Array,
+    amplitudes: Array,
+    channels: Sequence[str],
+    units: Sequence[str],
+) -> list[Axes]:
+    """One axes for each unit."""
+    kinds = list(dict.fromkeys(units))
+    found = panels(ax, len(kinds), 1, size=(7, 1 + 3 * len(kinds)))
+    for unit, lines in zip(kinds, found, strict=True):
+        rows = [row for row, own in enumerate(units) if own == unit]
+        scale, shown = display_unit(unit, amplitudes[rows])
+        for row in rows:
+            label = literal(channels[row])
+            lines.plot(frequencies, scale * amplitudes[row], lw=0.8, color=f"C{row}", label=label)
+        lines.set(xlabel="Frequency (Hz)", ylabel=f"Amplitude{shown}", title="Spectrum")
+        lines.set_xlim(0, frequencies[-1])
+        if peak := scale * amplitudes[rows].max():
+            lines.set(yscale="log", ylim=(1e-5 * peak, 5 * peak))
+        lines.legend(loc="upper right", fontsize="small")
     return found
 
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from rotordyn import _checks
 from rotordyn._checks import Array
 from rotordyn._result import Result
 from rotordyn.records import _motion
-from rotordyn.records._labels import one_for_each, speeds_for_each
+from rotordyn.records._labels import finite_signals, one_for_each, speeds_for_each
 from rotordyn.records._recording import Recording
 
 
@@ -75,7 +76,7 @@ class Dataset(Result):
         failures: Sequence[FailedRun] = (),
     ) -> None:
         # Checking a memory map would read the whole file.
-        X = X if isinstance(X, np.memmap) and X.dtype == float else _checks.finite_array("X", X)
+        X = X if isinstance(X, np.memmap) and X.dtype == float else finite_signals("X", X)
         if X.ndim not in (2, 3) or X.size == 0:
             raise ValueError(f"X must be (records, channels, samples), got shape {X.shape}")
         X = X[:, np.newaxis] if X.ndim == 2 else X
@@ -102,6 +103,43 @@ class Dataset(Result):
             failures=tuple(failures),
         )
 
+    @classmethod
+    def from_recording(
+        cls, recording: Recording, duration: float, *, overlap: float = 0.0, label: Any = ""
+    ) -> "Dataset":
+        """Cuts a recording into records, all of one group, each with its mean speed.
+
+        Parameters
+        ----------
+        recording : Recording
+        duration : float
+            Of each record, in seconds. What is left at the end is dropped.
+        overlap : float
+            The share of a record that the next one repeats, from 0 to below 1.
+        label : optional
+            For every record.
+        """
+        if not isinstance(recording, Recording):
+            raise TypeError(f"recording must be a Recording, got {type(recording).__name__}")
+        length = round(_checks.positive("duration", duration) * recording.fs)
+        if not 1 <= length <= recording.signals.shape[-1]:
+            raise ValueError(
+                "duration must lie between one sample and the recording's "
+                f"{recording.duration:g} s, got {duration:g}"
+            )
+        if _checks.non_negative("overlap", overlap) >= 1:
+            raise ValueError(f"overlap is a share of a record, below 1; got {overlap}")
+        X, rpm = cut_records(recording, length, max(1, round(length * (1 - overlap))))
+        return cls(
+            X.copy(),
+            np.full(len(X), label),
+            fs=recording.fs,
+            rpm=rpm,
+            groups=np.zeros(len(X), int),
+            channels=recording.channels,
+            units=recording.units,
+        )
+
     def __len__(self) -> int:
         return len(self.X)
 
@@ -115,16 +153,15 @@ class Dataset(Result):
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "X"}
 
     def to(self, unit: str | Sequence[str], *, high_pass: float | None = None) -> "Dataset":
-        """Every record in another unit; see `Recording.to`."""
+        """Every record in another ``unit``. That and ``high_pass`` are as in `Recording.to`."""
         units = one_for_each("units", unit, len(self.units))
-        _checks.output_size(self.X.nbytes, "convert a slice at a time")
         slowest = None if self.rpm is None else self.rpm.min(keepdims=True)
         X = _motion.convert(self.X, self.fs, slowest, self.channels, self.units, units, high_pass)
         description: dict[str, Any] = self.description() | {"units": units}
         return Dataset(X, **description)
 
     def recording(self, index: int) -> Recording:
-        """One record, to plot or inspect."""
+        """The record at ``index``, to plot or inspect."""
         rpm = None if self.rpm is None else self.rpm[index]
         return Recording(self.X[index], self.fs, rpm=rpm, channels=self.channels, units=self.units)
 
@@ -134,6 +171,17 @@ class Dataset(Result):
             raise ValueError("this data set has no speeds; give rpm when making it")
         speed = np.broadcast_to(self.rpm[:, None, None], (len(self), 1, self.X.shape[-1]))
         return np.concatenate([self.X, speed], axis=1)
+
+
+def cut_records(recording: Recording, length: int, hop: int) -> tuple[Array, Array | None]:
+    """A view of the signals as (records, channels, samples), and each record's mean speed."""
+    X = sliding_window_view(recording.signals, length, axis=-1)[:, ::hop].swapaxes(0, 1)
+    _checks.output_size(X.nbytes, "lower overlap")
+    if (rpm := recording.rpm) is None:
+        return X, None
+    if not np.ptp(rpm):
+        return X, np.full(len(X), rpm[0])
+    return X, sliding_window_view(rpm, length)[::hop].mean(axis=-1)
 
 
 def select_rows(description: Mapping[str, Any], rows: Array) -> dict[str, Any]:

@@ -10,6 +10,14 @@ from rotordyn import _checks
 from rotordyn._checks import Array
 
 
+def finite_signals(name: str, values: ArrayLike) -> Array:
+    """As float64. An array that is too large is refused, unless it can be kept as it is."""
+    array = np.asarray(values)
+    if array.dtype != float or not array.flags.forc:
+        _checks.output_size(8 * array.size, f"give {name} as contiguous float64, or in parts")
+    return _checks.finite_array(name, array)
+
+
 def one_for_each(
     name: Literal["channels", "units"], given: str | Sequence[str] | None, n_channels: int
 ) -> tuple[str, ...]:
@@ -27,10 +35,11 @@ def one_for_each(
 def speeds_for_each(rpm: ArrayLike | None, count: int, what: str) -> Array | None:
     if rpm is None:
         return None
-    speeds = _checks.finite_array("rpm", rpm)
+    speeds = np.asarray(rpm)
     if speeds.shape not in ((), (count,)):
         raise ValueError(
             f"rpm must be a number or one for each {what} ({count}), got shape {speeds.shape}"
         )
+    speeds = _checks.finite_array("rpm", speeds[:1] if speeds.strides == (0,) else speeds)
     _checks.non_negative("rpm", speeds.min())
     return np.broadcast_to(speeds, count)

@@ -1,7 +1,7 @@
 """Between displacement, velocity and acceleration."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,9 @@ from rotordyn import _checks
 from rotordyn._checks import Array
 from rotordyn._parallel import checkpoint
 from rotordyn.model._units import motion
+from rotordyn.records._waterfall import hann_spectra
 
+_MAX_WINDOW = 2**23
 _MARGIN = 96  # samples predicted beyond each end
 _DEGREE = 5  # of the local polynomials that follow the drift
 _CYCLES = 3.33  # their window, in periods of the frequency that they halve in power
@@ -32,27 +34,47 @@ def convert(
         raise ValueError(
             f"high_pass={high_pass:g} Hz is too near the rate; keep it below {fs / 8:g}"
         )
+    _checks.output_size(8 * signals.size, "convert fewer records or channels at a time")
     converted = np.empty(signals.shape)
     for index, (name, unit, target) in enumerate(zip(channels, units, targets, strict=True)):
-        x = signals[..., index, :]
-        if unit != target:
-            (after, size), (before, own_size) = motion(target), _motion_of(name, unit)
-            x = x * (own_size / size * fs ** (after - before))
-            if after != before:
-                x = _differentiate(x, after - before)
+        x, out = (np.atleast_2d(array[..., index, :]) for array in (signals, converted))
+        if unit == target:
+            out[:] = x
+            continue
+        (after, size), (before, own_size) = motion(target), _motion_of(name, unit)
+        factor = own_size / size * fs ** (after - before)
+        if after == before:
+            np.multiply(x, factor, out=out)
+            continue
+        for rows, kept, read in _stretches(len(x), x.shape[-1], fs / high_pass):
+            checkpoint()
+            part = _differentiate(x[rows, read], after - before)
             if after < before:
-                x = _high_pass(x, fs / high_pass, before - after)
-        converted[..., index, :] = x
-        checkpoint()
+                part = _high_pass(part, fs / high_pass, before - after)
+            out[rows, kept] = factor * part[:, kept.start - read.start : kept.stop - read.start]
     return converted
+
+
+def _stretches(records: int, samples: int, period: float) -> Iterator[tuple[slice, slice, slice]]:
+    """Some records, the samples to convert, and those to read, which cover the filter's reach."""
+    from rotordyn.signal._batch import pieces, stretches
+
+    reach = 4096 + 4 * period
+    if min(samples, reach) > _MAX_WINDOW / 4:
+        raise ValueError("high_pass is too low for so long a record; raise it, or cut the record")
+    for rows in pieces(records, 4 * samples):
+        for kept in stretches(samples):
+            yield (
+                rows,
+                kept,
+                slice(int(max(kept.start - reach, 0)), int(min(kept.stop + reach, samples))),
+            )
 
 
 def velocity_rms(
     signals: Array, fs: float, channels: Sequence[str], units: Sequence[str], band: Sequence[float]
 ) -> Array:
     """In m/s, for each channel. The band is cut from the spectrum, so nothing is integrated."""
-    from scipy.signal import welch
-
     if np.shape(band) != (2,) or not 0 < band[0] < band[1]:
         raise ValueError(f"band must be two rising frequencies above 0 Hz, got {band!r}")
     (low, high), n_samples = band, signals.shape[-1]
@@ -68,12 +90,20 @@ def velocity_rms(
         )
     derivatives, sizes = np.transpose(list(map(_motion_of, channels, units)))
     length = min(n_samples, round(40 * fs / low))
+    if length > _MAX_WINDOW:
+        raise ValueError(
+            f"band starts too low for fs={fs:g}; raise it to {40 * fs / _MAX_WINDOW:.2g} Hz"
+        )
     hop = (n_samples - length) // math.ceil(4 * (n_samples - length) / length or 1) or length
-    hertz, density = welch(signals, fs, nperseg=length, noverlap=length - hop, detrend="linear")
-    hertz, density, width = hertz[1:], density[..., 1:], hertz[1]
+    starts, width = np.arange(0, n_samples - length + 1, hop), fs / length
+    hertz = np.arange(1, length // 2 + 1) * width
     inside = np.clip(hertz + width / 2, low, high) - np.clip(hertz - width / 2, low, high)
     weights = inside * (2 * np.pi * hertz) ** (2 - 2 * derivatives[:, None])
-    return np.asarray(sizes * np.sqrt(np.vecdot(density, weights)))
+    power = np.zeros(len(signals))
+    for rows, _, amplitudes in hann_spectra(signals, starts, length, length, remove_slope=True):
+        power[rows] += np.vecdot(np.square(amplitudes[..., 1:]).sum(axis=1), weights[rows])
+    # A mean square is half the squared amplitude, and a Hann window passes 1.5 bins of noise.
+    return np.asarray(sizes * np.sqrt(power / (3 * width * len(starts))))
 
 
 def _motion_of(channel: str, unit: str) -> tuple[int, float]:
@@ -102,7 +132,7 @@ def _differentiate(x: Array, times: int) -> Array:
     padded[..., : -_MARGIN - 1 : -1] = fade * _predict(x[..., ::-1])
     spectrum = fft.rfft(padded)
     spectrum[..., 0] = 0
-    spectrum[..., 1:] *= (2j * np.pi * fft.rfftfreq(length)[1:]) ** times
+    spectrum[..., 1:] *= 1j**times * (2 * np.pi * fft.rfftfreq(length)[1:]) ** float(times)
     return np.asarray(fft.irfft(spectrum, length)[..., :n_samples])
 
 

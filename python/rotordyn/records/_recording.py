@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from rotordyn import _checks
@@ -16,13 +15,13 @@ from rotordyn._result import Result
 from rotordyn.model._probe import Probe
 from rotordyn.model._units import motion
 from rotordyn.records import _motion
-from rotordyn.records._labels import one_for_each, speeds_for_each
-from rotordyn.records._waterfall import Waterfall, amplitude_spectrum, waterfall
+from rotordyn.records._labels import finite_signals, one_for_each, speeds_for_each
+from rotordyn.records._waterfall import Spectrum, Waterfall, amplitude_spectrum, waterfall
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from rotordyn.records._dataset import Dataset
+_FEW_CHANNELS = 64
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
@@ -64,10 +63,15 @@ class Recording(Result):
         probes: Sequence[Probe] = (),
         states: Mapping[str, Array] | None = None,
     ) -> None:
-        signals = np.atleast_2d(_checks.finite_array("signals", signals))
+        signals = np.atleast_2d(finite_signals("signals", signals))
         if signals.ndim > 2 or signals.size == 0:
             raise ValueError(f"signals must be (channels, samples), got shape {signals.shape}")
         n_channels, n_samples = signals.shape
+        if n_channels > max(n_samples, _FEW_CHANNELS):
+            raise ValueError(
+                f"signals of shape {signals.shape} would be {n_channels} channels of {n_samples} "
+                "samples; time is the last axis, so give signals.T"
+            )
         if probes and len(probes) != n_channels:
             raise ValueError(f"probes has {len(probes)} entries for {n_channels} channels")
         vars(self).update(
@@ -97,10 +101,12 @@ class Recording(Result):
         return np.asarray((np.cumsum(rpm) - (rpm + rpm[0]) / 2) * (np.pi / 30 / self.fs))
 
     def orders(self, orders: Sequence[float] = (1, 2, 3)) -> Array:
-        """The amplitudes of multiples of the shaft speed, (channels, orders)."""
+        """The amplitudes at ``orders``, multiples of the shaft speed, as (channels, orders)."""
         from rotordyn.signal import order_amplitudes
 
-        return order_amplitudes(self.signals, self.fs, orders=orders, rpm=self._known_rpm())
+        return order_amplitudes(
+            self.signals, self.fs, orders=orders, rpm=self._known_rpm(), multichannel=True
+        )
 
     def to(self, unit: str | Sequence[str], *, high_pass: float | None = None) -> "Recording":
         """The same motion in another unit, integrated or differentiated where it must be.
@@ -131,53 +137,22 @@ class Recording(Result):
         )
 
     def velocity_rms(self, *, band: Sequence[float] = (10, 1000), unit: str = "m/s") -> Array:
-        """Each channel's RMS velocity within ``band``, in Hz: the severity of ISO 20816."""
+        """Each channel's RMS velocity in ``unit`` within ``band`` (Hz): ISO 20816's severity."""
         derivative, size = motion(unit)
         if derivative != 1:
             raise ValueError(f'unit must be one of velocity, such as "mm/s"; got {unit!r}')
         return _motion.velocity_rms(self.signals, self.fs, self.channels, self.units, band) / size
 
-    def records(self, duration: float, *, overlap: float = 0.0, label: Any = "") -> "Dataset":
-        """Cuts the recording into records, all of one group, each with its mean speed.
-
-        Parameters
-        ----------
-        duration : float
-            Of each record, in seconds. What is left at the end is dropped.
-        overlap : float
-            The share of a record that the next one repeats, from 0 to below 1.
-        label : optional
-        """
-        from rotordyn.records._dataset import Dataset
-
-        length = round(_checks.positive("duration", duration) * self.fs)
-        if not 1 <= length <= self.signals.shape[-1]:
-            raise ValueError(
-                f"duration must lie between one sample and the recording's {self.duration:g} s, "
-                f"got {duration:g}"
-            )
-        if _checks.non_negative("overlap", overlap) >= 1:
-            raise ValueError(f"overlap is a share of a record, below 1; got {overlap}")
-        hop = max(1, round(length * (1 - overlap)))
-        X = sliding_window_view(self.signals, length, axis=-1)[:, ::hop].swapaxes(0, 1)
-        _checks.output_size(X.nbytes, "lower overlap")
-        rpm = self.rpm
-        if rpm is not None:  # counting from the first keeps a constant speed exact
-            rpm = rpm[0] + sliding_window_view(rpm - rpm[0], length)[::hop].mean(axis=-1)
-        return Dataset(
-            X.copy(),
-            np.full(len(X), label),
-            fs=self.fs,
-            rpm=None if rpm is None else np.maximum(rpm, 0),
-            groups=np.zeros(len(X), int),
-            channels=self.channels,
-            units=self.units,
-        )
+    def spectrum(self) -> Spectrum:
+        """The amplitude spectrum under a Hann window, in which a tone reads within 1 %."""
+        frequencies, amplitudes = amplitude_spectrum(self.signals, self.fs)
+        return Spectrum(amplitudes, frequencies, self.channels, self.units)
 
     def waterfall(self, *, n_spectra: int = 60, window_length: int | None = None) -> Waterfall:
         """Amplitude spectra along the record, for a run-up or coast-down.
 
-        ``window_length`` is in samples. By default the windows overlap by about three quarters.
+        There are ``n_spectra`` windows of ``window_length`` samples. By default they overlap by
+        about three quarters.
         """
         return waterfall(
             self.signals, self.fs, self.rpm, self.channels, self.units, n_spectra, window_length
@@ -201,7 +176,7 @@ class Recording(Result):
         )
 
     def orbit(self) -> Array | None:
-        """x and y, (2, samples), from the first two displacement probes that share a place."""
+        """x and y in metres, (2, samples), from the first two displacement probes at one place."""
         for (i, first), (j, second) in combinations(enumerate(self.probes), 2):
             if (
                 (first.at, first.on, first.relative) == (second.at, second.on, second.relative)
@@ -209,7 +184,8 @@ class Recording(Result):
                 and abs(np.sin(first.angle - second.angle)) > 0.1
             ):
                 directions = [[np.cos(p.angle), np.sin(p.angle)] for p in (first, second)]
-                return np.linalg.solve(directions, self.signals[[i, j]])
+                metres = [motion(self.units[row])[1] for row in (i, j)]
+                return np.asarray(np.linalg.inv(directions) * metres @ self.signals[[i, j]])
         return None
 
     def _known_rpm(self) -> Array:

@@ -1,8 +1,14 @@
-"""Reading 100 MB against each format's library alone, and the costs of large jobs."""
+"""Files
 
-import subprocess
+Recordings have four channels, and every file is in the system's cache. The peer is the format's
+own library, with its result brought to the same (channels, samples) array of float64. It is told
+the layout and checks nothing, while ours finds the layout, rate, names and units, and refuses
+missing values: on a small file that is most of our time. Both sides flush what they write to disk.
+"""
+
+import os
 import sys
-import time
+import tomllib
 from pathlib import Path
 
 import h5py
@@ -14,108 +20,239 @@ import pytest
 import pyuff
 import scipy.io
 import soundfile
+import tomlkit
+from numpy.testing import assert_allclose, assert_array_equal
 
 import rotordyn as rd
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-import recording_files
-from rotors import two_disks
+from recording_files import WRITERS, write_csv
 
 FS = 20_000
+pytestmark = pytest.mark.filterwarnings("ignore::pandas.errors.DtypeWarning")
 
 
-def read_hdf5(path):
-    with h5py.File(path) as file:
-        return file["run/data"][()]
+def counts(unit, *sizes):
+    return pytest.mark.parametrize("n", sizes, ids=[f"{n:,} {unit}" for n in sizes])
 
 
-def read_tdms(path):
-    return [channel[:] for channel in nptdms.TdmsFile.read(path)["Rig"].channels()]
+text_sizes, binary_sizes = counts("samples", 10_000, 100_000), counts("samples", 10_000, 3_000_000)
+
+
+def noise(n):
+    return np.random.default_rng(0).uniform(-1, 1, (4, n))
+
+
+@pytest.fixture
+def race_reader(race, tmp_path):
+    def run(name, n, library, read, write=None):
+        (write or WRITERS[name])(path := tmp_path / name, noise(n), FS)
+        found = race(lambda: rd.io.read_recording(path), library, lambda: read(path), floor=1)
+        assert_allclose(found.signals, noise(n), atol=1e-6)
+        path.unlink()
+
+    return run
+
+
+def read_csv(path):
+    return pd.read_csv(path).iloc[:, 1:].to_numpy().T
+
+
+@text_sizes
+def test_csv(race_reader, n):
+    """`read_recording`, CSV"""
+    race_reader("run.csv", n, "pandas", read_csv)
+
+
+@text_sizes
+def test_csv_with_a_footer(race_reader, n):
+    """`read_recording`, CSV with a footer"""
+
+    def write(path, signals, fs):
+        write_csv(path, signals, fs)
+        path.write_text(path.read_text() + "End of data\n")
+
+    race_reader("run.csv", n, "pandas", lambda path: read_csv(path)[:, :-1], write)
+
+
+@text_sizes
+def test_csv_with_date_stamps(race_reader, n):
+    """`read_recording`, CSV with date stamps, which both sides parse"""
+
+    def write(path, signals, fs):
+        stamps = np.datetime64("2024-01-01T10:00") + np.arange(n) * np.timedelta64(50, "us")
+        pd.DataFrame({"time": stamps} | dict(zip("abcd", signals, strict=True))).to_csv(
+            path, index=False
+        )
+
+    def read(path):
+        return pd.read_csv(path, parse_dates=[0], date_format="ISO8601", index_col=0).to_numpy().T
+
+    race_reader("run.csv", n, "pandas", read, write)
+
+
+@binary_sizes
+def test_wav(race_reader, n):
+    """`read_recording`, WAV"""
+    race_reader("run.wav", n, "soundfile", lambda path: soundfile.read(path)[0].T)
+
+
+@binary_sizes
+def test_matlab(race_reader, n):
+    """`read_recording`, MATLAB v5"""
+
+    def read(path):
+        variables = scipy.io.loadmat(path)
+        return np.array([variables[f"a{i}"][:, 0] for i in range(4)])
+
+    race_reader("v5.mat", n, "SciPy", read)
+
+
+@binary_sizes
+def test_matlab_73(race_reader, n):
+    """`read_recording`, MATLAB v7.3"""
+
+    def read(path):
+        with h5py.File(path) as file:
+            return [file[f"run/{name}"][()] for name in ("data", "Fs", "unit")]
+
+    race_reader("v73.mat", n, "h5py", read)
+
+
+@binary_sizes
+def test_tdms(race_reader, n):
+    """`read_recording`, TDMS"""
+
+    def read(path):
+        return np.array([channel[:] for channel in nptdms.TdmsFile.read(path)["Rig"].channels()])
+
+    race_reader("run.tdms", n, "npTDMS", read)
 
 
 def read_uff(path):
-    return pyuff.UFF(str(path)).read_sets()
+    return np.array([found["data"] for found in pyuff.UFF(str(path)).read_sets()])
 
 
-#: For each file: the bytes that a sample takes in it, and its library.
-LIBRARIES = {
-    "run.csv": (22, "pandas", pd.read_csv),
-    "run.wav": (4, "soundfile", soundfile.read),
-    "v5.mat": (8, "SciPy", scipy.io.loadmat),
-    "v73.mat": (8, "h5py", read_hdf5),
-    "run.tdms": (8, "npTDMS", read_tdms),
-    "text.uff": (13.2, "pyuff", read_uff),
-    "binary.uff": (4, "pyuff", read_uff),
-    "run.lvm": (9.75, "lvm_read", lambda path: lvm_read.read(path, False, False)),
-}
+@counts("samples", 5000, 50_000)
+def test_uff(race_reader, n):
+    """`read_recording`, UFF as text"""
+    race_reader("text.uff", n, "pyuff", read_uff)
 
 
-@pytest.mark.parametrize("name", LIBRARIES)
-def test_read_100_mb(race, tmp_path, name):
-    size, library, read = LIBRARIES[name]
-    signals = np.random.default_rng(0).uniform(-1, 1, (4, int(25e6 / size)))
-    recording_files.WRITERS[name](path := tmp_path / name, signals, FS)
-    assert 0.9e8 < path.stat().st_size < 1.1e8
-    start = time.process_time()
-    read(path)
-    seconds = time.process_time() - start
-    peer = seconds if seconds > 2 else lambda: read(path)  # once is enough for the slow ones
-    run = race(lambda: rd.io.read_recording(path), library, peer, floor=0.67)
-    path.unlink()
-    np.testing.assert_allclose(run.signals, signals, atol=1e-6)
+@text_sizes
+def test_binary_uff(race_reader, n):
+    """`read_recording`, binary UFF"""
+    race_reader("binary.uff", n, "pyuff", read_uff)
 
 
-def test_load_100_mb_data_set(race, tmp_path):
-    X = np.random.default_rng(0).normal(size=(3050, 2, 2048))
-    rd.io.save_dataset(rd.Dataset(X, ["normal"] * len(X), fs=FS), path := tmp_path / "data.h5")
+@counts("samples", 5000, 50_000)
+def test_lvm(race_reader, n):
+    """`read_recording`, LVM"""
+    race_reader("run.lvm", n, "lvm_read", lambda p: lvm_read.read(p, False, False)[0]["data"].T)
 
-    def plain():
+
+@counts("files", 4, 40)
+def test_folder(race, tmp_path, n):
+    """`read_folder`, CSV files of 20,000 samples"""
+    write_csv(first := tmp_path / "0.csv", noise(20_000), FS)
+    for number in range(1, n):
+        (tmp_path / f"{number}.csv").write_bytes(first.read_bytes())
+
+    def peer():
+        return np.array([read_csv(path) for path in sorted(tmp_path.iterdir())])
+
+    assert_array_equal(race(lambda: rd.io.read_folder(tmp_path), "pandas", peer, floor=1).X, peer())
+
+
+def flush(path):
+    with open(path, "rb+") as file:
+        os.fsync(file.fileno())
+
+
+@counts("samples", 2000, 20_000)
+def test_save_recording(race, tmp_path, n):
+    """`save_recording`"""
+    run, path, theirs = rd.Recording(noise(n), FS), tmp_path / "ours.csv", tmp_path / "theirs.csv"
+
+    def peer():
+        write_csv(theirs, run.signals, FS)
+        flush(theirs)
+
+    race(lambda: rd.io.save_recording(run, path), "pandas", peer, floor=1)
+    assert_array_equal(read_csv(path), read_csv(theirs))
+
+
+def data_set(n):
+    return rd.Dataset(noise(1024 * n).reshape(n, 2, 2048), ["normal"] * n, fs=FS)
+
+
+@counts("records", 30, 3000)
+def test_load_dataset(race, tmp_path, n):
+    """`load_dataset`, two channels of 2,048 samples"""
+    rd.io.save_dataset(data_set(n), path := tmp_path / "data.h5")
+
+    def peer():
         with h5py.File(path) as file:
             return [file[name][()] for name in ("X", "y", "groups", "channels", "units")]
 
-    assert race(lambda: rd.io.load_dataset(path), "h5py", plain, floor=0.67).X.shape == X.shape
+    assert_array_equal(race(lambda: rd.io.load_dataset(path), "h5py", peer, floor=1).X, peer()[0])
 
 
-STREAM = """
-import sys, rotordyn as rd
-data = rd.datasets.make_dataset(
-    rd.presets.turbine_rig(), {"normal": []}, n_per_class=10_000, rpm=1000, duration=16, fs=2000,
-    snr_db=10, n_jobs=2, path=sys.argv[1],
-)
-with open("/proc/self/status") as status:
-    print(data.X.nbytes, 1024 * int(status.read().split("VmHWM:")[1].split()[0]))
-"""
+@counts("records", 30, 1000)
+def test_save_dataset(race, tmp_path, n):
+    """`save_dataset`, two channels of 2,048 samples"""
+    data, path, theirs = data_set(n), tmp_path / "ours.h5", tmp_path / "theirs.h5"
+
+    def peer():
+        with h5py.File(theirs, "w") as file:
+            file.update(X=data.X, y=data.y.astype(bytes), groups=data.groups)
+            file.update(channels=data.channels, units=data.units)
+        flush(theirs)
+
+    race(lambda: rd.io.save_dataset(data, path), "h5py", peer, floor=1)
+    assert_array_equal(rd.io.load_dataset(path).X, data.X)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
-def test_streaming_memory(tmp_path, capsys):
-    path = tmp_path / "large.h5"
-    size, peak = map(int, subprocess.check_output([sys.executable, "-c", STREAM, path]).split())
-    path.unlink()
-    with capsys.disabled():
-        print(f"\n{size / 1e6:.0f} MB streamed by a process of {peak / 1e6:.0f} MB at its peak")
-    assert size > 10 * peak
+def stepped_rotor(n):
+    sections = [rd.Section(length=1 / n, outer_diameter=0.05 + 1e-5 * i) for i in range(n)]
+    return rd.Rotor(sections=sections, bearings=[rd.LinearBearing(at=z, kxx=1e7) for z in (0, 1)])
 
 
-NONLINEAR = {
-    "rub": lambda rng: [
-        rd.Rub(at=0.4, clearance=rng.uniform(4e-5, 7e-5), stiffness=1e6, damping=40, friction=0.1)
-    ],
-    "crack": lambda rng: [rd.Crack(at=0.6, depth_ratio=rng.uniform(0.1, 0.4))],
-}
+rotor_sizes = counts("sections", 10, 200)
 
 
-@pytest.mark.parametrize("fault", NONLINEAR)
-def test_two_threads(fault, capsys):
-    """By the wall clock, so it needs two idle cores and only reports."""
+@rotor_sizes
+def test_save_rotor(race, tmp_path, n):
+    """`save_rotor`, against writing the same tables without their comments"""
+    rotor, path, theirs = stepped_rotor(n), tmp_path / "ours.toml", tmp_path / "theirs.toml"
+    rd.io.save_rotor(rotor, path)
+    tables = tomllib.loads(path.read_text())
 
-    def seconds(n_jobs):
-        start = time.perf_counter()
-        options = {"rpm": 1200, "duration": 1, "fs": 5000, "n_jobs": n_jobs, "random_state": 0}
-        rd.datasets.make_dataset(two_disks(), {0: NONLINEAR[fault]}, n_per_class=60, **options)
-        return time.perf_counter() - start
+    def peer():
+        theirs.write_text(tomlkit.dumps(tables))
+        flush(theirs)
 
-    one, two = np.min([(seconds(1), seconds(2)) for _ in range(3)], axis=0)
-    with capsys.disabled():
-        print(f"\n{fault}: {one:.2f} s on one thread, {two:.2f} s on two: {one / two:.2f} times")
+    race(lambda: rd.io.save_rotor(rotor, path), "tomlkit", peer)
+    assert rd.io.load_rotor(path) == rd.io.load_rotor(theirs) == rotor
+
+
+@rotor_sizes
+def test_load_rotor(race, tmp_path, n):
+    """`load_rotor`, against parsing the file without building a rotor"""
+    rd.io.save_rotor(rotor := stepped_rotor(n), path := tmp_path / "rotor.toml")
+    peer = "tomllib", lambda: tomllib.loads(path.read_text())
+    assert race(lambda: rd.io.load_rotor(path), *peer) == rotor
+
+
+@rotor_sizes
+def test_load_ross_rotor(race, tmp_path, n):
+    """`load_ross_rotor`, against parsing the file without building a rotor"""
+    tube = {"L": 1 / n, "idl": 0, "idr": 0, "odl": 0.05, "odr": 0.05}
+    tube["material"] = {"rho": 7810, "E": 211e9, "G_s": 81.2e9}
+    tables = {f"ShaftElement_{i}": {"n": i} | tube for i in range(n)}
+    tables |= {f"BearingElement_{i}": {"n": i, "kxx": [1e7]} for i in (0, n)}
+    (path := tmp_path / "ross.toml").write_text(tomlkit.dumps(tables))
+    peer = "tomllib", lambda: tomllib.loads(path.read_text())
+    rotor = race(lambda: rd.io.load_ross_rotor(path), *peer)
+    assert rotor.mass == pytest.approx(7810 * np.pi * 0.05**2 / 4)

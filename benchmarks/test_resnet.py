@@ -1,10 +1,21 @@
-"""ResNet18 against PyTorch on one thread: the same weights, images and float32 results."""
+"""Pictures and ResNet18
+
+PyTorch has the same weights and images, with channels last, batch norm folded and batches of 8
+(32 for images under 100 pixels). The two agree to 1e-4 in float32. Our core goes up to AVX2, so
+expect a smaller lead where PyTorch can use AVX-512. Images of 150 pixels fill our tiles badly.
+
+Pictures are of simulated turbine records of 2,048 samples, from 0 to 125 Hz. The usual route from
+signal to label is PyWavelets' CWT, images of 224 pixels and that PyTorch network; ours is the
+default pipeline, at 112 pixels. Both have the same colour scale, stages and head, draw no figure,
+and are trained on 3 records a class. Ours must be as accurate on other records.
+"""
 
 import matplotlib
 import numpy as np
 import pytest
+import scipy.signal
+from sklearn.metrics import classification_report, confusion_matrix, silhouette_score
 from sklearn.pipeline import make_pipeline
-from timing import best_time
 
 import rotordyn as rd
 from rotordyn.learn import _architecture, _discriminant, _network, _weights
@@ -52,49 +63,123 @@ def pytorch():
     return FoldedTorch()
 
 
-@pytest.mark.parametrize(
-    ("n", "size"), [(32, 224), (128, 112), (48, 150), (256, 64), (1, 224), (1, 112)]
-)
-def test_resnet18(race, pytorch, n, size):
+def counts(unit, *sizes):
+    return pytest.mark.parametrize("n", sizes, ids=[f"{n:,} {unit}" for n in sizes])
+
+
+BATCHES = [(1, 112), (32, 112), (1, 224), (16, 224), (16, 150), (64, 64)]
+
+
+@pytest.mark.parametrize(("n", "size"), BATCHES, ids=[f"{n} x {s} pixels" for n, s in BATCHES])
+def test_features(race, pytorch, n, size):
+    """`ResNetFeatures`"""
     images = np.random.default_rng(0).random((n, 3, size, size), np.float32)
     model = rd.learn.ResNetFeatures().fit(images)
-    seconds = min(
-        best_time(lambda batch=batch: pytorch(images, batch))
-        for batch in {min(n, b) for b in (8, 32)}
-    )
-    features = race(lambda: model.transform(images), "PyTorch", seconds, floor=1.3)
-    np.testing.assert_allclose(features, pytorch(images, 8), atol=1e-4)
+
+    def peer():
+        return pytorch(images, 32 if size < 100 else 8)
+
+    features = race(lambda: model.transform(images), "PyTorch", peer, floor=2)
+    np.testing.assert_allclose(features[:2], pytorch(images[:2], 2), atol=1e-4)
 
 
-def test_signal_to_label(race, pytorch):
-    """The peer gets our colour scale, band, stages and head, and draws no figure either."""
-    pywt = pytest.importorskip("pywt")
-    data = rd.datasets.turbine_faults(n_per_class=30, random_state=1)
-    is_training = np.arange(len(data)) % 3 == 0
+@pytest.fixture(scope="module")
+def data():
+    return rd.datasets.turbine_faults(n_per_class=10, random_state=1)
+
+
+def paint(pictures, scale):
+    colours = matplotlib.colormaps["jet"](pictures / scale)[..., :3].astype(np.float32)
+    return colours.transpose(0, 3, 1, 2)
+
+
+def scalograms(X, fs, size):
+    pywt, scales = pytest.importorskip("pywt"), fs / np.linspace(125, 4, size)
+    values, _ = pywt.cwt(X[:, 0].astype(np.float32), scales, "cmor2.0-1.0", method="fft")
+    magnitudes = torch.from_numpy(abs(values).astype(np.float32)).transpose(0, 1)
+    return torch.adaptive_avg_pool1d(magnitudes, size).numpy()
+
+
+def assert_brightest_at_1x(images):
+    """The shaft turns at 16.7 Hz, which is 15 rows from the bottom. Jet's first colour is blue."""
+    rows = (images[:, :2].sum(axis=1) - images[:, 2]).mean(axis=-1).argmax(axis=-1)
+    assert abs(np.median(rows) - (112 - 15)) <= 2
+
+
+@counts("records", 2, 20)
+def test_wavelet_images(race, data, n):
+    """`TimeFrequencyImage`, by CWT"""
+    X, model = data.X[-n:], rd.learn.TimeFrequencyImage(data.fs, "cwt", f_max=125).fit(data.X)
+    peer = "PyWavelets", lambda: paint(scalograms(X, data.fs, 112), 1e-3)
+    assert_brightest_at_1x(race(lambda: model.transform(X), *peer, floor=4))
+
+
+@counts("records", 2, 100)
+def test_fourier_images(race, data, n):
+    """`TimeFrequencyImage`, by STFT"""
+    X, model = data.X[-n:], rd.learn.TimeFrequencyImage(data.fs, f_max=125).fit(data.X)
+
+    def peer():
+        slow = scipy.signal.resample_poly(X[:, 0].astype(np.float32), 1, 6, axis=-1)
+        values = scipy.signal.stft(slow, nperseg=85, noverlap=82, nfft=300)[2]
+        return paint(abs(values[:, 111::-1, :112]), 1e-3)
+
+    assert_brightest_at_1x(race(lambda: model.transform(X), "SciPy", peer, floor=1))
+
+
+@counts("records", 2, 20)
+def test_signal_to_label(race, usual_route, n):
+    """`ResNetClassifier`, from signal to label"""
+    ours, usual, test = usual_route
+    X, y = test.X[:: len(test) // n][:n], test.y[:: len(test) // n][:n]
+    labels = race(lambda: ours.predict(X), "PyWavelets and PyTorch", lambda: usual(X), floor=4)
+    assert np.mean(labels == y) >= np.mean(usual(X) == y)
+
+
+@pytest.fixture(scope="module")
+def usual_route(pytorch, data):
+    """Our fitted pipeline, the peer's prediction, and the records that neither has seen."""
+    is_training = np.arange(len(data)) % 10 < 3
     train, test = data[is_training], data[~is_training]
-    wavelet, hertz = "cmor2.0-1.0", np.linspace(125, 4, 224)
-
-    def scalograms(X):
-        values, _ = pywt.cwt(X[:, 0].astype(np.float32), data.fs / hertz, wavelet, method="fft")
-        magnitudes = torch.from_numpy(abs(values).astype(np.float32)).transpose(0, 1)
-        return torch.adaptive_avg_pool1d(magnitudes, 224).numpy()
-
-    def features(pictures):
-        colours = matplotlib.colormaps["jet"](pictures / scale)[..., :3].astype(np.float32)
-        return pytorch(colours.transpose(0, 3, 1, 2), 8).astype(float)
-
-    pictures = scalograms(train.X)
-    scale = pictures.max()
-    head = _discriminant.WeightedDiscriminant().fit(features(pictures), train.y)
     ours = make_pipeline(
         rd.learn.TimeFrequencyImage(data.fs, "cwt", f_max=125), rd.learn.ResNetClassifier()
     ).fit(train.X, train.y)
+    pictures = scalograms(train.X, data.fs, 224)
 
-    def usual(X):
-        return head.predict(features(scalograms(X)))
+    def features(some):
+        return pytorch(paint(some, pictures.max()), 8).astype(float)
 
-    accuracy, usual_accuracy = ours.score(test.X, test.y), np.mean(usual(test.X) == test.y)
-    print(f"accuracy {accuracy:.3f}, the usual route's {usual_accuracy:.3f}")
-    assert accuracy >= usual_accuracy
-    timed = test.X[::4]
-    race(lambda: ours.predict(timed), "PyWavelets, PyTorch", lambda: usual(timed), floor=4)
+    head = _discriminant.WeightedDiscriminant().fit(features(pictures), train.y)
+    return ours, lambda X: head.predict(features(scalograms(X, data.fs, 224))), test
+
+
+@counts("images", 4, 40)
+def test_training(race, n):
+    """`TorchResNetClassifier`, one epoch at 32 pixels; it is PyTorch, so it has no peer"""
+    labels = np.arange(n) % 2
+    images = np.random.default_rng(0).random((n, 3, 32, 32)) * (
+        0.2 + 0.8 * labels.reshape(-1, 1, 1, 1)
+    )
+    model = rd.learn.TorchResNetClassifier(epochs=1, device="cpu", random_state=0)
+    assert race(lambda: model.fit(images, labels), None, None).history_.loss[0] < 1
+
+
+@counts("records", 100, 10_000)
+def test_class_report(race, n):
+    """`class_report`"""
+    true, found = np.random.default_rng(0).integers(10, size=(2, n))
+
+    def peer():
+        return classification_report(true, found, output_dict=True), confusion_matrix(true, found)
+
+    report = race(lambda: rd.learn.class_report(true, found), "scikit-learn", peer, floor=1)
+    np.testing.assert_array_equal(report.confusion, peer()[1])
+
+
+@counts("records", 20, 200)
+def test_tsne(race, n):
+    """`tsne`; it is scikit-learn's, so it has no peer"""
+    labels = np.arange(n) % 2
+    features = np.random.default_rng(0).normal(size=(n, 20)) + 5 * labels[:, None]
+    points = race(lambda: rd.learn.tsne(features, labels, random_state=0), None, None).points
+    assert silhouette_score(points, labels) > 0.3

@@ -81,12 +81,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", nargs="+", choices=["wuhan", "mafaulda", "outside"])
     parser.add_argument("--draws", type=int, default=20)
+    parser.add_argument("--no-controls", action="store_true", help="leave out shuffled labels")
     parser.add_argument("--cache", help="a folder that keeps the outside machines' records")
     arguments = parser.parse_args()
     if set(arguments.data) - {"outside"} and "ROTORDYN_DATA" not in os.environ:
         parser.error("set ROTORDYN_DATA to the folder that holds measured/")
     for name in arguments.data:
         options = {"n_draws": arguments.draws, "random_state": 0}
+        options["controls"] = not arguments.no_controls
         if name == "outside":
             options["machine"] = Memory(arguments.cache, verbose=0).cache(outside_machines.machine)
         report(name, {"wuhan": wuhan, "mafaulda": mafaulda, "outside": outside}[name](**options))

@@ -98,6 +98,32 @@ def test_neither_gain_nor_threads_nor_the_kind_of_input_change_the_result(data, 
         arrays.predict(data.X)
 
 
+def test_the_shaft_angle_at_which_a_record_starts_does_not_matter():
+    data = records("acceleration", 2, rpm=1920, snr_db=15)  # 16 turns of 64 samples
+    shifts = np.random.default_rng(0).integers(64, size=len(data))
+    later = np.array([np.roll(x, shift, axis=-1) for x, shift in zip(data.X, shifts, strict=True)])
+    model = SimToRealClassifier(FS, rpm=1920, quantity="acceleration", random_state=0)
+    expected = model.fit(data.X[:4], data.y[:4]).predict_proba(data.X)
+    found = model.fit(later[:4], data.y[:4]).predict_proba(later)
+    assert np.abs(found - expected).mean() < 0.02
+    assert (found.argmax(axis=1) == expected.argmax(axis=1)).mean() > 0.97
+
+
+def test_named_channels_are_matched_by_name():
+    data = records("acceleration", 3)
+
+    def chosen(places, names):
+        return rd.Dataset(data.X[:, places], data.y, fs=FS, rpm=1500, channels=names, units="g")
+
+    model = SimToRealClassifier(random_state=0).fit(chosen([0, 1], ["DE", "NDE"])[:3])
+    expected = model.predict_proba(data.X[:, :2], rpm=1500)
+    for places, names in ([1, 0], "NDE DE"), ([2, 1, 0], "rpm NDE DE"), ([0, 1], "DE other"):
+        np.testing.assert_allclose(model.predict_proba(chosen(places, names.split())), expected)
+    assert model.diagnose(chosen([1, 0], ["NDE", "DE"])).channels == ("DE", "NDE")
+    with pytest.raises(ValueError, match=r"\('NDE', 'other'\), but the baseline has 2 .*'DE'"):
+        model.predict(chosen([1, 2], ["NDE", "other"]))
+
+
 def test_one_real_label_overrules_a_simulation_that_is_wrong(data):
     swap = {"unbalance": "rub", "rub": "unbalance"}
     y = np.array([swap.get(label, label) for label in data.y])
@@ -174,5 +200,13 @@ def test_bad_data_names_its_cause(data, model):
         model.predict(like(data.X.repeat(2, axis=1)))
     with pytest.raises(ValueError, match="in 'mm/s', where the baseline is in 'm'"):
         model.predict(like(data.X, units="mm/s"))
+    with pytest.raises(TypeError, match="read_folder"):
+        model.diagnose("recordings")
+    with pytest.raises(TypeError, match="fs must be a number"):
+        SimToRealClassifier(pump("displacement", 1)).fit(data[:3])
+    with pytest.raises(ValueError, match="when reading the files"):
+        model.diagnose(rd.Recording(data.X[0], FS))
+    with pytest.raises(ValueError, match="so it is no speed"):
+        clone(model).set_params(fs=FS, rpm_channel=-1).fit(data.X.repeat(2, axis=1), data.y)
     with pytest.raises(ValueError, match="is constant"):
         model.predict(like(0 * data.X))

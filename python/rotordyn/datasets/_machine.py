@@ -52,7 +52,7 @@ class Machine(Result):
     def fault(
         self, name: str, *, severity: float | None = None, random_state: RandomState = None
     ) -> list[Fault]:
-        """Draw the fault ``name`` at a severity from 0 (slight) to 1 (severe), by default any."""
+        """Draw the fault ``name`` at a ``severity`` from 0 (slight) to 1 (severe), or at any."""
         rng = np.random.default_rng(random_state)
         severity = rng.random() if severity is None else non_negative("severity", severity)
         if severity > 1:
@@ -75,8 +75,8 @@ class Machine(Result):
     ) -> Dataset:
         """Record the machine through its sensors, "normal" and with each of ``faults`` (or all).
 
-        It is reassembled for every record. The options are those of `datasets.make_dataset`, and
-        ``rpm`` is by default the machine's own.
+        It is reassembled for every record. ``n_per_class``, ``duration`` and the other options are
+        those of `datasets.make_dataset`, and ``rpm`` is by default the machine's own.
         """
         rng = np.random.default_rng(random_state)
         names = possible_faults(self.rotor) if faults is None else fault_names(faults, self.rotor)

@@ -76,7 +76,7 @@ class HealthyBaseline(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: ArrayLike, sample_domain: ArrayLike | None = None) -> Array:
-        """Return the log growth of each amplitude, taking rows as the target's unless told."""
+        """Return each amplitude's log growth. Without ``sample_domain``, rows are the target's."""
         check_is_fitted(self)
         amplitudes, rpm = split_speed(validate_data(self, X, dtype=np.float64, reset=False))
         domains = check_domains(sample_domain, len(rpm))
@@ -96,7 +96,7 @@ class HealthyBaseline(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def fit_transform(
         self, X: ArrayLike, y: ArrayLike, sample_domain: ArrayLike | None = None
     ) -> Array:
-        """Fit, then set each row against the baseline of its own domain."""
+        """Fit, then set each row against the baseline of its own ``sample_domain``."""
         return self.fit(X, y, sample_domain).transform(X, sample_domain)
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:

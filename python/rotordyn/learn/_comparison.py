@@ -4,7 +4,7 @@ import copy
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -88,6 +88,7 @@ def compare_transfer(
     n_labels: Sequence[int] = (0, 1, 2, 5),
     n_healthy: int = 3,
     n_draws: int = 10,
+    controls: bool = True,
     random_state: RandomState = None,
     progress: Progress = "auto",
 ) -> TransferComparison:
@@ -117,6 +118,8 @@ def compare_transfer(
     n_healthy : int
         Healthy records to train on, spread over their speeds. Give one or more for each speed.
     n_draws : int
+    controls : bool
+        Whether to score the two shuffled models, which take most of the time.
     random_state : int or numpy.random.Generator, optional
     progress : bool or "auto"
     """
@@ -145,7 +148,8 @@ def compare_transfer(
         for own in rng.spawn(n_draws):
             healthy, faulty, test = splitter.draw(own)
             trainings = [np.append(healthy, faulty[:, :k]) for k in counts]
-            for answers, sure in _answers(model, signatures, spectra, labels, trainings, test, own):
+            draw = _Draw(spectra, labels, trainings, test)
+            for answers, sure in _answers(model, signatures, draw, controls, own):
                 for name, answer in answers.items():
                     right = answer == labels[test]
                     recalls[name].append(
@@ -174,16 +178,19 @@ def _reliability(probability: Array, answers: Array, truth: Array) -> Array:
     return np.asarray(weights @ np.stack([np.ones(len(truth)), probability, answers == truth], 1))
 
 
+class _Draw(NamedTuple):
+    spectra: Spectra
+    labels: Array
+    #: The rows to train on for each number of labels. They share their healthy ones.
+    trainings: list[Array]
+    test: Array
+
+
 def _answers(
-    model: Diagnoser,
-    signatures: Signatures | None,
-    spectra: Spectra,
-    labels: Array,
-    trainings: list[Array],
-    test: Array,
-    rng: Rng,
+    model: Diagnoser, signatures: Signatures | None, draw: _Draw, controls: bool, rng: Rng
 ) -> Iterator[tuple[dict[str, Array], Array]]:
-    """Yield each method's answers, and our confidence, for training sets with one healthy part."""
+    """Yield each method's answers, and our confidence, for each number of labels."""
+    spectra, labels, trainings, test = draw
     normal, faults = model.healthy_label, model._checked_faults()
     healthy = trainings[0][labels[trainings[0]] == normal]
     reference = Reference(spectra.take(healthy), labels[healthy], normal, model.quantities_)
@@ -191,20 +198,26 @@ def _answers(
     growth = reference.growth(spectra)
     orders, baseline, plain = reference.plain_growth(spectra)
 
-    simulated = model._simulate(signatures, rng)
-    variants = {OURS: (model, simulated)}
+    # Each method has its own generator, so none depends on whether the controls run.
+    ours, theirs, *others = rng.spawn(4)
+    simulated = model._simulate(signatures, ours)
+    variants = {OURS: (model, simulated, ours)}
     fixed = {}
-    if signatures:
-        for name, rows in ("shuffled", slice(None)), ("faults shuffled", simulated.y != normal):
+    if signatures and controls:
+        shuffles = {"shuffled": slice(None), "faults shuffled": simulated.y != normal}
+        for (name, rows), own in zip(shuffles.items(), others, strict=True):
             mixed = simulated.y.copy()
-            mixed[rows] = rng.permutation(mixed[rows])
-            variants[name] = copy.copy(model), Examples(simulated.growth, mixed)
-        theirs = signatures.plain_growth(rng, model.quantities_, _SOURCE_ROWS, orders)
-        source = theirs, np.repeat([normal, *faults], _SOURCE_ROWS)
+            mixed[rows] = own.permutation(mixed[rows])
+            variants[name] = copy.copy(model), Examples(simulated.growth, mixed), own
+    if signatures:
+        source = (
+            signatures.plain_growth(theirs, model.quantities_, _SOURCE_ROWS, orders),
+            np.repeat([normal, *faults], _SOURCE_ROWS),
+        )
         fixed["rule"] = _rivals.rule(plain[test], baseline[test], orders, faults, normal)
         fixed["source only"] = _rivals.pooled([source], plain[test])
-    for variant, examples in variants.values():
-        variant._learn_simulation(examples, signatures, rng)
+    for variant, examples, own in variants.values():
+        variant._learn_simulation(examples, signatures, own)
 
     for train in trainings:
         answers = fixed | dict.fromkeys(_rivals.LEARNERS, np.full(len(test), normal))
@@ -213,8 +226,8 @@ def _answers(
         if signatures:
             answers["pooled"] = _rivals.pooled([source, (plain[train], labels[train])], plain[test])
         sure = {}
-        for name, (variant, examples) in variants.items():
-            variant._learn_labels(Examples(growth.take(train), labels[train]), examples, rng)
+        for name, (variant, examples, own) in variants.items():
+            variant._learn_labels(Examples(growth.take(train), labels[train]), examples, own)
             sure[name] = variant._probabilities(growth.take(test))
             answers[name] = variant.classes_[sure[name].argmax(axis=1)]
         yield answers, sure[OURS].max(axis=1)

@@ -14,11 +14,10 @@ from rotordyn.datasets._family import MachineFamily
 from rotordyn.datasets._recipes import Rng, fault_names
 from rotordyn.datasets._signatures import Signatures, fault_signatures
 from rotordyn.learn._diagnosis import Diagnosis, summarise
-from rotordyn.learn._growth import Spectra
+from rotordyn.learn._growth import Growth, Spectra
 from rotordyn.learn._novelty import Novelty
 from rotordyn.learn._panel import Examples, Panel, replay
 from rotordyn.learn._reference import Reference
-from rotordyn.learn._symptoms import Growth
 from rotordyn.model._rotor import Rotor
 
 _RECORDS_PER_CLASS = 840
@@ -29,7 +28,7 @@ _SHARPNESS = 1.3  # two panels that agree are surer than either
 
 
 class Diagnoser(ClassifierMixin, BaseEstimator):
-    """A subclass turns its input into `Spectra`, and sets ``quantities_`` before it learns."""
+    """A subclass turns its input into `Spectra`, and names its channels and quantities."""
 
     rotor: Rotor | None
     faults: Sequence[str]
@@ -37,6 +36,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
     n_jobs: int | None
     random_state: RandomState
     progress: Progress
+    channels_: tuple[str, ...]
     quantities_: tuple[str, ...]
 
     def _spectra(self, X: Any, rpm: Any = None, *, reset: bool = False) -> Spectra:
@@ -149,7 +149,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         self._reference.warn_if_far(spectra.rpm)
         return self._probabilities(self._reference.growth(spectra))
 
-    def _diagnose(self, X: Any, rpm: Any, groups: Any, channels: Sequence[str]) -> Diagnosis:
+    def _diagnose(self, X: Any, rpm: Any, groups: Any) -> Diagnosis:
         check_is_fitted(self, "simulation_weight_")
         spectra = self._spectra(X, rpm)
         growth = self._reference.growth(spectra)
@@ -161,7 +161,7 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             is_strange=self._novelty.is_strange(growth),
             is_far=self._reference.is_far(spectra.rpm),
             orders=(np.flatnonzero(measured) + 1) / 2,
-            growth=np.where(np.isnan(spectra.amplitudes), 0, growth.orders)[..., measured],
+            growth=growth.orders[..., measured],
             rpm=spectra.rpm,
-            channels=channels,
+            channels=self.channels_,
         )

@@ -67,7 +67,7 @@ class Diagnosis(Result):
         return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
     def explain(self, row: Hashable = 0) -> str:
-        """Say in a line what was found in the row of this name or index, and which orders moved."""
+        """Say in a line what was found in ``row``, a name or an index, and which orders moved."""
         index = self._index(row)
         return f"{self._verdict(index)}: {self._changes(index)}"
 
@@ -116,10 +116,14 @@ class Diagnosis(Result):
         notable = np.flatnonzero(moves.max(axis=0) > np.log(_NOTABLE))
         shown = notable[np.argsort(-ratios[notable])][:_MOST_MENTIONS]
         phrases = (
-            f"{order:g}x {'up' if ratio > 1 else 'down'} {max(ratio, 1 / ratio):.1f} times"
+            f"{order:g}x {'up' if ratio > 1 else 'down'} {_rounded(max(ratio, 1 / ratio))} times"
             for order, ratio in zip(self.orders[shown], ratios[shown], strict=True)
         )
         return ", ".join(phrases) or f"no order moved {_NOTABLE} times"
+
+
+def _rounded(ratio: float) -> str:
+    return np.format_float_positional(ratio, precision=2, fractional=False, trim="-")
 
 
 def summarise(
@@ -161,5 +165,5 @@ def summarise(
         orders=orders,
         growth=np.exp(mean(growth)),
         rpm=mean(rpm),
-        channels=tuple(channels) or tuple(f"channel {i}" for i in range(growth.shape[1])),
+        channels=tuple(name or f"channel {i}" for i, name in enumerate(channels)),
     )

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rotordyn._checks import Array, choice, positive
+from rotordyn._checks import Array, choice
 from rotordyn.datasets._family import QUANTITIES
 from rotordyn.learn._waveforms import read_waveforms
 from rotordyn.model._units import motion
@@ -21,6 +22,7 @@ class Measurements(NamedTuple):
     signals: Array  # (records, channels, samples)
     fs: float
     rpm: Any
+    channels: tuple[str, ...]
     units: tuple[str, ...]
 
     @property
@@ -31,17 +33,20 @@ class Measurements(NamedTuple):
 def read_measurements(X: Any, fs: float | None, rpm_channel: int | None) -> list[Measurements]:
     """Split X into batches. A ``Dataset`` or ``Recording`` brings its own rate, speed and units."""
     if isinstance(X, Dataset):
-        return [Measurements(X.X, X.fs, None if X.rpm is None else X.rpm[:, None], X.units)]
+        rpm = None if X.rpm is None else X.rpm[:, None]
+        return [Measurements(X.X, X.fs, rpm, X.channels, X.units)]
     if isinstance(X, Recording):
-        return [
-            Measurements(X.signals[None], X.fs, None if X.rpm is None else X.rpm[None], X.units)
-        ]
+        rpm = None if X.rpm is None else X.rpm[None]
+        return [Measurements(X.signals[None], X.fs, rpm, X.channels, X.units)]
     if isinstance(X, list | tuple) and X and all(isinstance(x, Dataset | Recording) for x in X):
         return [batch for x in X for batch in read_measurements(x, fs, rpm_channel)]
+    if isinstance(X, str | PathLike):
+        raise TypeError(f"X is the path {X!r}; read it with rd.io.read_folder or read_recording")
     if fs is None:
         raise ValueError("fs is missing; give the sampling rate, or a Dataset or Recording as X")
     signals, rpm = read_waveforms(X, rpm_channel)
-    return [Measurements(signals, positive("fs", fs), rpm, ("",) * signals.shape[1])]
+    blanks = ("",) * signals.shape[1]
+    return [Measurements(signals, fs, rpm, blanks, blanks)]
 
 
 def channel_quantities(
@@ -66,12 +71,11 @@ def channel_quantities(
     return tuple(map(str, found))
 
 
-def conform(batch: Measurements, units: Sequence[str]) -> Measurements:
-    """Bring records into a baseline's units, and refuse those that cannot be set against it."""
-    if len(batch.units) != len(units):
-        raise ValueError(
-            f"X has {len(batch.units)} signal channel(s), but the baseline has {len(units)}"
-        )
+def conform(batch: Measurements, channels: Sequence[str], units: Sequence[str]) -> Measurements:
+    """Give records a baseline's channels and units, or refuse them."""
+    if (places := _places(batch.channels, channels)) != list(range(len(batch.channels))):
+        own_units = tuple(batch.units[place] for place in places)
+        batch = batch._replace(signals=batch.signals[:, places], units=own_units)
     if (flat := np.argwhere(np.ptp(batch.signals, axis=-1) == 0)).size:
         raise ValueError(
             f"channel {flat[0, 1]} of record {flat[0, 0]} is constant; leave out a dead sensor, "
@@ -81,6 +85,21 @@ def conform(batch: Measurements, units: Sequence[str]) -> Measurements:
     return batch if (factors == 1).all() else batch._replace(signals=batch.signals * factors)
 
 
+def _places(new: Sequence[str], old: Sequence[str]) -> list[int]:
+    """Where each of the baseline's channels is: by name if all are found, otherwise in turn."""
+    found = {i: new.index(name) for i, name in enumerate(old) if name and new.count(name) == 1}
+    if len(set(found.values())) == len(old):
+        return list(found.values())
+    if len(new) != len(old) or any(i != place for i, place in found.items()):
+        raise ValueError(f"X has {_listed(new)}, but the baseline has {_listed(old)}")
+    return list(range(len(old)))
+
+
+def _listed(channels: Sequence[str]) -> str:
+    names = f" ({', '.join(map(repr, channels))})" if any(channels) else ""
+    return f"{len(channels)} signal channel(s){names}"
+
+
 def _conversion(new: str, old: str) -> float:
     if not new or not old or new == old:
         return 1.0
@@ -88,7 +107,9 @@ def _conversion(new: str, old: str) -> float:
         (kind, size), (old_kind, old_size) = motion(new), motion(old)
         if kind == old_kind:
             return size / old_size
-    raise ValueError(f"X has a channel in {new!r}, where the baseline is in {old!r}; convert it")
+    raise ValueError(
+        f"X has a channel in {new!r}, where the baseline is in {old!r}; use .to({old!r})"
+    )
 
 
 def with_speeds(batches: Sequence[Measurements], rpm: Any) -> list[Measurements]:

@@ -4,7 +4,8 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from rotordyn._checks import Array
-from rotordyn.learn._symptoms import Growth, bands, pooled
+from rotordyn.learn._growth import Growth
+from rotordyn.learn._symptoms import bands, pooled
 
 # A spectrum is strange when it is further from the known ones than this share of them are from
 # each other, and no nearer than a band that has grown 1.8 times.

@@ -75,8 +75,8 @@ class OrderClassifier(Diagnoser):
         return np.asarray(self.classes_[best])
 
     def diagnose(self, X: ArrayLike, *, groups: ArrayLike | None = None) -> Diagnosis:
-        """Return a `Diagnosis` of each row, or of each group of rows."""
-        return self._diagnose(X, None, groups, ())
+        """Return a `Diagnosis` of each row, or of each set of rows with one value of ``groups``."""
+        return self._diagnose(X, None, groups)
 
     def _spectra(self, X: Any, rpm: Any = None, *, reset: bool = False) -> Spectra:
         orders = finite_array("orders", self.orders).ravel()
@@ -96,7 +96,8 @@ class OrderClassifier(Diagnoser):
         columns, speeds = split_speed(rows)
         columns = columns.reshape(len(rows), -1, width)
         if reset:
-            self.quantities_ = channel_quantities(("",) * columns.shape[1], self.quantity)
+            self.channels_ = ("",) * columns.shape[1]
+            self.quantities_ = channel_quantities(self.channels_, self.quantity)
         amplitudes = np.full((*columns.shape[:2], 2 * max(int(np.ceil(orders.max())), 3)), np.nan)
         amplitudes[..., ORDERS.searchsorted(orders)] = columns[..., : len(orders)]
         return Spectra(amplitudes, columns[..., len(orders) :], speeds, np.ones(len(rows)))

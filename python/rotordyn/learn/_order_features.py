@@ -81,6 +81,7 @@ class OrderFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Notes the number of channels, and tries the options on the first record."""
+        check_one_speed(rpm=self.rpm, rpm_range=self.rpm_range, rpm_channel=self.rpm_channel)
         signals, rpm = read_waveforms(X, self.rpm_channel)
         self._features(signals[:1], None if rpm is None else rpm[:1])
         self.n_channels_ = signals.shape[1]
@@ -102,7 +103,6 @@ class OrderFeatures(TransformerMixin, BaseEstimator):
         return np.array([*names, "rpm"], dtype=object)
 
     def _features(self, signals: Array, rpm: Array | None) -> Array:
-        check_one_speed(rpm=self.rpm, rpm_range=self.rpm_range, rpm_channel=self.rpm_channel)
         chosen, orders = self._chosen(), read_orders(self.orders)
         if "alpha" in chosen and not {1, 2} <= set(orders):
             raise ValueError(f"the feature 'alpha' needs orders 1 and 2, got orders={self.orders}")

@@ -13,10 +13,13 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from rotordyn._checks import Array
 from rotordyn.datasets._recipes import Rng
-from rotordyn.learn._symptoms import Growth, broad_symptoms, by_channel, in_detail, symptoms
+from rotordyn.learn._growth import Growth
+from rotordyn.learn._symptoms import broad_symptoms, by_channel, in_detail, symptoms
 from rotordyn.learn._tradaboost import TrAdaBoostClassifier
 
 #: Faults that share their broad symptom with a commoner one.
@@ -60,11 +63,12 @@ class Panel:
             Member(broad_symptoms, LogisticRegression(tol=1e-3)),
         ]
         if np.isin(_LOOKALIKES, simulated.y).any():
-            # They differ from their twins in proportions, which a small network reads best.
+            # They differ from their twins in proportions, which smooth models read best.
             network = MLPClassifier(
-                32, solver="lbfgs", alpha=3.0, max_iter=60, random_state=rng.integers(2**31)
+                32, solver="lbfgs", alpha=15.0, max_iter=70, random_state=rng.integers(2**31)
             )
-            members.append(Member(view, network, 3))
+            for model in network, LogisticRegression(C=0.3, tol=1e-3):
+                members.append(Member(view, make_pipeline(StandardScaler(), model), 2.5))
         return cls(members, simulated)
 
     @classmethod
@@ -107,12 +111,13 @@ def replay(real: Examples, simulated: Examples, healthy: Any, rng: Rng) -> Examp
         if count := np.sum(real.y == label):
             spread = count**-_NARROWING
             severity = np.exp(spread * rng.normal(*_LOG_SEVERITY, (n_rows, 1, 1)))
-            pairs = zip(real.of(label).take(np.arange(n_rows) % count), drawn(healthy), strict=True)
+            own = real.of(label).take(np.arange(n_rows) % count)
+            *moved, spreads = own
             replays = (
-                severity * own * rng.normal(1, spread * _REBUILD, own.shape) + spread * drift
-                for own, drift in pairs
+                severity * part * rng.normal(1, spread * _REBUILD, part.shape) + spread * drift
+                for part, drift in zip(moved, drawn(healthy)[:-1], strict=True)
             )
-            parts.append(Growth._make(replays))
+            parts.append(Growth._make([*replays, spreads]))
         else:
             parts.append(drawn(label))
     return Examples(Growth.join(parts), classes.repeat(n_rows))

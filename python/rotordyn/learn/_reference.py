@@ -13,8 +13,8 @@ from rotordyn.datasets._signatures import Signatures
 from rotordyn.learn._baseline import SAFE_EXTRAPOLATION, HealthyBaseline, warn_if_far
 from rotordyn.learn._domains import TARGET
 from rotordyn.learn._grafting import SIDE_EFFECTS, Grafter
-from rotordyn.learn._growth import HealthySpectrum, Spectra
-from rotordyn.learn._symptoms import Growth
+from rotordyn.learn._growth import WHOLE, Growth, HealthySpectrum, Spectra
+from rotordyn.learn._phases import PhaseCurve
 
 # Between two healthy speeds, a record may be this many times the nearer one.
 _SAFE_INTERPOLATION = 1.5
@@ -29,34 +29,44 @@ class Reference:
     ) -> None:
         self.quantities = quantities
         self.measured = np.asarray(~np.isnan(spectra.amplitudes).any(axis=(0, 1)))
-        columns = np.concatenate([spectra.amplitudes[..., self.measured], spectra.levels], axis=-1)
+        self._derivatives = np.array([[QUANTITIES.index(name)] for name in quantities])
+        sizes = np.abs(spectra.amplitudes[..., self.measured])
+        columns = np.concatenate([sizes, spectra.levels], axis=-1)
         rows = np.column_stack([columns.reshape(len(y), -1), spectra.rpm])
         self.baseline = HealthyBaseline(healthy_label).fit(rows, y)
-        self._rpm = spectra.rpm[y == healthy_label]
-        self._duration = float(np.median(spectra.durations[y == healthy_label]))
+        healthy = spectra.take(y == healthy_label)
+        self._rpm, self._duration = healthy.rpm, float(np.median(healthy.durations))
         self._curve = self.baseline.baselines_[TARGET]
         if np.ptp(self._curve.knots) < 0.1:
             # One speed shows no trend. A displacement goes as a power between 0 and 2 of it.
             slope = np.zeros(columns.shape[1:])
             whole = np.flatnonzero(np.flatnonzero(self.measured) % 2)
-            slope[:, whole] = [[1 + QUANTITIES.index(name)] for name in quantities]
+            slope[:, whole] = 1 + self._derivatives
             slope[:, whole[1:]] /= 2
             self._curve = replace(self._curve, slope=slope.ravel())
+        self._phases: PhaseCurve | None = None
+        if np.iscomplexobj(healthy.amplitudes):
+            usual = self._healthy(healthy.rpm)
+            weights = usual.levels[WHOLE] / usual.variance
+            self._phases = PhaseCurve.fit(healthy.rpm, healthy.amplitudes[WHOLE], weights)
 
     def growth(self, spectra: Spectra) -> Growth:
         """Set each record against the healthy machine at its speed."""
-        amplitudes, levels = self._split(np.exp(self._curve(spectra.rpm)))
-        noise_ratio = np.sqrt(self._duration / spectra.durations)[:, None, None]
-        healthy = HealthySpectrum.from_levels(amplitudes, noise_ratio)
-        orders = np.nan_to_num(healthy.growth(np.nan_to_num(spectra.amplitudes) * self.measured))
-        orders[np.isnan(spectra.amplitudes)] = 0
-        return Growth(orders, np.log(np.maximum(spectra.levels / levels, 1e-3)))
+        healthy = self._healthy(spectra.rpm, np.sqrt(self._duration / spectra.durations))
+        missing = np.isnan(spectra.amplitudes)
+        amplitudes = np.where(missing, 0, spectra.amplitudes)
+        if self._phases:
+            amplitudes[WHOLE] /= self._phases(spectra.rpm)
+        levels = spectra.levels / np.exp(self._split(self._curve(spectra.rpm))[1])
+        growth = healthy.growth(amplitudes, np.log(np.maximum(levels, 1e-3)))
+        growth.orders[missing] = growth.changes[missing[WHOLE]] = 0
+        return growth
 
     def plain_growth(self, spectra: Spectra) -> tuple[Array, Array, Array]:
         """Return the whole orders, their baseline, and the log ratios to it, heedless of noise."""
         whole = np.flatnonzero(self.measured)[np.flatnonzero(self.measured) % 2 == 1]
         healthy, _ = self._split(np.exp(self._curve(spectra.rpm)))
-        ratios = spectra.amplitudes[..., whole] / healthy[..., whole]
+        ratios = np.abs(spectra.amplitudes[..., whole]) / healthy[..., whole]
         return (whole + 1) / 2, healthy[..., whole], np.log(np.maximum(ratios, 1e-7))
 
     def simulate(self, signatures: Signatures | None, n_rows: int, rng: Rng) -> Growth:
@@ -73,16 +83,15 @@ class Reference:
                 )
                 for name, added in signatures.added.items()
             ]
-        amplitudes, _ = self._split(np.exp(self._curve(rpm)))
-        healthy = HealthySpectrum.from_levels(amplitudes)
-        uncertainty, of_levels = self._split(self._curve.uncertainty(rpm))
-        grafter, parts = Grafter(rng, healthy, uncertainty), []
+        healthy, (_, of_levels) = self._healthy(rpm), self._split(self._curve.uncertainty(rpm))
+        grafter, parts = Grafter(rng, healthy), []
         for record in [grafter.healthy(), *(grafter.faulty(*fault) for fault in faults)]:
+            sizes = np.abs(record)
             # The levels are not simulated: they drift, and may swell with the whole vibration.
-            swell = np.log(np.sum(record**2, axis=-1) / np.sum(amplitudes**2, axis=-1)) / 2
+            swell = np.log(np.sum(sizes**2, axis=-1) / np.sum(healthy.levels**2, axis=-1)) / 2
             levels = swell[..., None] * rng.uniform(0, 1.2, (n_rows, 1, of_levels.shape[-1]))
             levels += rng.normal(0, np.hypot(of_levels, _LEVEL_DRIFT))
-            parts.append(Growth(healthy.growth(record), levels))
+            parts.append(healthy.growth(record if self._phases else sizes, levels))
         return Growth.join(parts)
 
     def is_far(self, rpm: Array) -> Array:
@@ -93,6 +102,15 @@ class Reference:
 
     def warn_if_far(self, rpm: Array) -> None:
         warn_if_far(self._curve, rpm, TARGET)
+
+    def _healthy(self, rpm: Array, noise_ratio: Any = 1.0) -> HealthySpectrum:
+        amplitudes, _ = self._split(np.exp(self._curve(rpm)))
+        deviations = np.zeros((2, *amplitudes.shape))
+        deviations[0], _ = self._split(self._curve.uncertainty(rpm))
+        if self._phases:
+            deviations[1][WHOLE] = self._phases.uncertainty(rpm)
+        ratio = np.reshape(noise_ratio, (-1, 1, 1))
+        return HealthySpectrum(amplitudes, deviations, self._derivatives, ratio)
 
     def _split(self, columns: Array) -> tuple[Array, Array]:
         """The baseline's columns as orders, zero where not measured, and levels."""

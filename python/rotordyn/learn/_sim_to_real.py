@@ -22,7 +22,6 @@ from rotordyn.learn._measurements import (
 from rotordyn.learn._waveforms import check_one_speed
 from rotordyn.model._rotor import Rotor
 from rotordyn.records._dataset import Dataset
-from rotordyn.records._recording import Recording
 from rotordyn.signal import measure_orders
 
 _USABLE_BAND = 0.45  # of fs
@@ -40,12 +39,13 @@ class SimToRealClassifier(Diagnoser):
     take over from the simulation as they grow in number, and at once where they contradict it.
 
     X is an array (records, samples) or (records, channels, samples); or a `Dataset`, a `Recording`
-    or a list of them, whose own rate, speed and units then count.
+    or a list of them, whose own rate, speed and units then count. Channels that bear the names
+    seen in ``fit`` are matched by name, and others by their place.
 
     Parameters
     ----------
     fs : float, optional
-        Sampling rate in Hz, for arrays.
+        Sampling rate in Hz, for arrays. After a fit on recordings it defaults to theirs.
     rpm : float, optional
         The nominal speed of every record, good to 3 %.
     rpm_range : (float, float), optional
@@ -120,11 +120,11 @@ class SimToRealClassifier(Diagnoser):
         return self
 
     def predict_proba(self, X: Any, rpm: ArrayLike | None = None) -> Array:
-        """Return the probability of each of ``classes_`` for each record."""
+        """Return the probability of each of ``classes_`` for each record; ``rpm`` as in `fit`."""
         return self._predict_proba(X, rpm)
 
     def predict(self, X: Any, rpm: ArrayLike | None = None) -> Array:
-        """Return the most probable label of each record. It never answers "unknown"."""
+        """Return the most probable label of each record, never "unknown"; ``rpm`` as in `fit`."""
         best = self.predict_proba(X, rpm).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
@@ -144,20 +144,23 @@ class SimToRealClassifier(Diagnoser):
         """
         if groups is None and isinstance(data, Dataset):
             groups = data.groups
-        channels = data.channels if isinstance(data, Dataset | Recording) else ()
-        return self._diagnose(data, rpm, groups, channels if all(channels) else ())
+        return self._diagnose(data, rpm, groups)
 
     def _spectra(self, X: Any, rpm: Any = None, *, reset: bool = False) -> Spectra:
+        if reset:
+            self._fs = None if self.fs is None else positive("fs", self.fs)
         batches = self._read(X, rpm)
         if reset:
-            self.units_ = batches[0].units
+            if self._fs is None and len({batch.fs for batch in batches}) == 1:
+                self._fs = batches[0].fs
+            self.channels_, self.units_ = batches[0].channels, batches[0].units
             self.quantities_ = channel_quantities(self.units_, self.quantity)
             self.orders_ = ORDERS[: min(self._n_orders(b, _LEAST_ORDERS).min() for b in batches)]
         return Spectra._make(map(np.concatenate, zip(*map(self._measure, batches), strict=True)))
 
     def _read(self, X: Any, rpm: ArrayLike | None) -> list[Measurements]:
         """Return batches whose ``rpm`` is None only where it is to be tracked."""
-        batches = read_measurements(X, self.fs, self.rpm_channel)
+        batches = read_measurements(X, self._fs, self.rpm_channel)
         if rpm is not None:
             return with_speeds(batches, rpm)
         if self.rpm_channel is not None or any(batch.rpm is None for batch in batches):
@@ -166,6 +169,11 @@ class SimToRealClassifier(Diagnoser):
                 "rpm_range": self.rpm_range,
                 "rpm_channel": self.rpm_channel,
             }
+            if not isinstance(X, np.ndarray) and all(value is None for value in options.values()):
+                raise ValueError(
+                    "X has no speed, and the speed is never assumed; give rpm here or when reading "
+                    "the files, or give the classifier an rpm_range to track it in"
+                )
             check_one_speed(**options)
         return [
             with_speeds([batch], self.rpm)[0]
@@ -188,9 +196,9 @@ class SimToRealClassifier(Diagnoser):
         return np.asarray(2 * highest)
 
     def _measure(self, batch: Measurements) -> Spectra:
-        batch = conform(batch, self.units_)
+        batch = conform(batch, self.channels_, self.units_)
         n_records, n_channels, _ = batch.signals.shape
-        amplitudes = np.full((n_records, n_channels, len(self.orders_)), np.nan)
+        amplitudes = np.full((n_records, n_channels, len(self.orders_)), np.nan, complex)
         rpm = np.empty(n_records)
         # A record far faster than the baseline lacks the top orders, yet still gets an answer.
         counts = np.minimum(self._n_orders(batch, 1), len(self.orders_))
@@ -205,13 +213,14 @@ class SimToRealClassifier(Diagnoser):
                 multichannel=True,
                 n_jobs=self.n_jobs,
             )
-            amplitudes[rows, :, :count], rpm[rows] = found.amplitudes, found.rpm
+            amplitudes[rows, :, :count] = found.amplitudes * np.exp(1j * np.angle(found.phasors))
+            rpm[rows] = found.rpm
         if (revolutions := rpm.min() / 60 * batch.duration) < 0.95 * _LEAST_REVOLUTIONS:
             raise ValueError(
                 f"a record spans {revolutions:.2g} revolutions; telling harmonics from noise "
                 f"takes {_LEAST_REVOLUTIONS} or more"
             )
-        levels = np.array(list(map(_beside_the_orders, batch.signals, amplitudes)))
+        levels = np.array(list(map(_beside_the_orders, batch.signals, np.abs(amplitudes))))
         return Spectra(amplitudes, levels, rpm, np.full(n_records, batch.duration))
 
 

@@ -1,27 +1,14 @@
 """Views of a record's growth over the healthy baseline, for classifiers to read."""
 
-from typing import Any, NamedTuple, Self
-
 import numpy as np
 
 from rotordyn._checks import Array
+from rotordyn.learn._growth import Growth
 
 # Growth below this is too slight for its direction to mean much.
 _SLIGHT = 0.3
-
-
-class Growth(NamedTuple):
-    """Logarithms of ratios to the healthy baseline."""
-
-    orders: Array  # (records, channels, orders 0.5, 1, 1.5 ...)
-    levels: Array  # (records, channels, levels)
-
-    def take(self, rows: Any) -> Self:
-        return type(self)(*(part[rows] for part in self))
-
-    @classmethod
-    def join(cls, parts: list[Self]) -> Self:
-        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+# Added to a change, in its spreads, so that one near zero has a quiet logarithm.
+_FLOOR = 0.2
 
 
 def bands(growth: Array) -> Array:
@@ -42,7 +29,22 @@ def symptoms(growth: Growth) -> Array:
     each = bands(growth.orders)
     loudest, first = pooled(each), each[..., :3]
     sizes = [loudest, first.mean(axis=1), first.min(axis=1), first.std(axis=1)]
-    return np.column_stack([np.arcsinh(2 * np.column_stack(sizes)), _shares(loudest)])
+    return np.column_stack(
+        [np.arcsinh(2 * np.column_stack(sizes)), _shares(loudest), _added(growth)]
+    )
+
+
+def _added(growth: Growth) -> Array:
+    """How surely each harmonic changed, by what displacement, and how that falls with the order.
+
+    Unlike growth, this spectrum of the fault alone does not depend on the healthy harmonics.
+    """
+    power = (np.abs(growth.changes) + _FLOOR) ** 2
+    surely = power.mean(axis=1)
+    together = [surely[:, first:].mean(axis=1) for first in (1, 2)]
+    sizes = np.log(np.mean(power * growth.spreads**2, axis=1))
+    columns = np.log(surely), *np.log(together), sizes, np.diff(sizes[:, :6])
+    return np.asarray(np.column_stack(columns) / 2)
 
 
 def broad_symptoms(growth: Growth) -> Array:

@@ -36,7 +36,7 @@ class TargetKFold(BaseCrossValidator):
     def get_n_splits(
         self, X: Any = None, y: Any = None, groups: Any = None, sample_domain: Any = None
     ) -> int:
-        """Return the number of folds."""
+        """Return the number of folds. ``groups`` and ``sample_domain`` are ignored."""
         return self.n_splits
 
     def split(

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
 from rotordyn._checks import Array, count
+from rotordyn.records._dataset import Dataset
 from rotordyn.signal._batch import read_signals
 
 
@@ -14,6 +15,8 @@ def read_waveforms(X: ArrayLike, rpm_channel: int | None = None) -> tuple[Array,
     """Splits X into signals (records, channels, samples) and, if it has one, rpm by sample."""
     if issparse(X):
         raise TypeError("X must be dense waveforms, got a sparse matrix; use X.toarray()")
+    if isinstance(X, Dataset):
+        raise TypeError("X must be an array, got a Dataset; give data.X, or data.with_speed()")
     signals = np.asarray(X)
     if signals.ndim not in (2, 3):
         raise ValueError(
@@ -31,7 +34,12 @@ def read_waveforms(X: ArrayLike, rpm_channel: int | None = None) -> tuple[Array,
             f"rpm_channel={rpm_channel} needs a speed channel beside the signals, but X has "
             f"{channels} channel(s); Dataset.with_speed() appends one"
         )
-    return np.delete(signals, index, axis=1), signals[:, index].astype(float)
+    if (slowest := (rpm := signals[:, index].astype(float)).min()) < 0:
+        raise ValueError(
+            f"rpm_channel={rpm_channel} names a channel that falls to {slowest:.3g}, so it is no "
+            "speed; Dataset.with_speed() appends one"
+        )
+    return np.delete(signals, index, axis=1), rpm
 
 
 def check_one_speed(**sources: Any) -> None:

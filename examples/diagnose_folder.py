@@ -24,7 +24,9 @@ def diagnose(healthy_folder, new_folder):
 def write_simulated_files(folder):
     """Runs of 2 to 4 s, each at its own slowly drifting speed."""
     rng = np.random.default_rng(0)
-    sensors = [rd.Probe(at=at, quantity="acceleration") for at in (0, 1)]
+    sensors = [
+        rd.Probe(at=at, quantity="acceleration", name=name) for at, name in enumerate(["DE", "NDE"])
+    ]
     runs = {f"healthy/day {day}": [] for day in range(1, 9)} | {
         "new/normal": [],
         "new/unbalance": [rd.Unbalance(at=0.5, magnitude=0.03)],
@@ -44,8 +46,7 @@ def write_simulated_files(folder):
             random_state=rng,
         ).to("g")
         (path := folder / f"{name}.csv").parent.mkdir(exist_ok=True)
-        table = np.column_stack([run.time, run.rpm, *run.signals])
-        np.savetxt(path, table, "%.6f", ",", header="time (s),rpm,DE (g),NDE (g)", comments="")
+        rd.io.save_recording(run, path)
     return folder / "healthy", folder / "new"
 
 

@@ -52,3 +52,5 @@ from .model._shaft import Sleeve as Sleeve
 from .records._dataset import Dataset as Dataset
 from .records._dataset import FailedRun as FailedRun
 from .records._recording import Recording as Recording
+from .records._waterfall import Spectrum as Spectrum
+from .records._waterfall import Waterfall as Waterfall

@@ -214,11 +214,15 @@ def test_ridge_near(race, shape):
     guide = 500 + 100 * np.sin(result.times * FS / 500)
 
     def peer():
+        """The largest cell near the guide, a parabola through it, and the sum of its band."""
         near = abs(result.frequencies[:, None] - guide) <= 20
-        return result.frequencies[np.where(near, abs(result.values), 0).argmax(axis=0)]
+        rows = np.where(near, abs(result.values), 0).argmax(axis=0)
+        band = np.take_along_axis(result.values, rows + np.arange(-5, 6)[:, None], axis=0)
+        below, here, above = np.log(abs(band[4:7]))
+        return (rows + (above - below) / (4 * here - 2 * (above + below))) * FS / 448, band.sum(0)
 
     ridge = race(lambda: result.ridge_near(guide, within=20), "NumPy and SciPy", peer, floor=1)
-    assert_allclose(ridge.frequencies, peer(), atol=FS / 448)
+    assert_allclose(ridge.frequencies, peer()[0], atol=0.01)
 
 
 @shapes(SHORT, LONG)

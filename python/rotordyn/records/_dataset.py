@@ -179,7 +179,7 @@ def cut_records(recording: Recording, length: int, hop: int) -> tuple[Array, Arr
     _checks.output_size(X.nbytes, "lower overlap")
     if (rpm := recording.rpm) is None:
         return X, None
-    if not np.ptp(rpm):
+    if rpm.strides == (0,):  # one speed, which a mean would round
         return X, np.full(len(X), rpm[0])
     return X, sliding_window_view(rpm, length)[::hop].mean(axis=-1)
 

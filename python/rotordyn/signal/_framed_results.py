@@ -38,10 +38,11 @@ class ShortTime(TimeFrequency):
         framing = self._framing
         hop, half = int(framing.hop), framing.length // 2
         kept = slice(half, half + self._samples)
-        shape = (framing.columns + math.ceil(framing.length / hop), hop)
-        weights = np.zeros(shape)
-        _overlap_add(np.broadcast_to(self._window**2, (framing.columns, framing.length)), weights)
-        weights = weights.ravel()[kept]
+        shape = (hop, framing.columns + math.ceil(framing.length / hop))
+        weights = np.zeros(shape, self.values.real.dtype)
+        squares = self._window.astype(weights.dtype)[:, None] ** 2
+        _overlap_add(np.broadcast_to(squares, (framing.length, framing.columns)), weights)
+        weights = weights.T.ravel()[kept]
         if weights.min() < 1e-10 * weights.max():
             raise ValueError(
                 f"hop={hop} leaves samples that no window of {framing.length} sees, so they cannot "
@@ -52,29 +53,28 @@ class ShortTime(TimeFrequency):
             (len(planes), *shape), planes.dtype if framing.two_sided else planes.real.dtype
         )
         for rows, columns in blocks(len(planes), framing.columns, 32 * framing.n_fft):
-            _overlap_add(self._windowed_frames(rows, columns), sums[rows, columns.start :])
-        signals = sums.reshape(len(planes), -1)[:, kept] / weights.astype(planes.real.dtype)
+            _overlap_add(self._windowed_frames(rows, columns), sums[rows, :, columns.start :])
+        signals = sums.swapaxes(1, 2).reshape(len(planes), -1)[:, kept] / weights
         return np.reshape(signals, (*self.values.shape[:-2], -1))
 
     def _windowed_frames(self, rows: slice, columns: slice) -> Array:
-        """(records, frames, samples), each under its window a second time."""
-        framing = self._framing
-        spectra = self._planes[rows, :, columns].swapaxes(1, 2)
+        """(records, samples, frames), each under its window a second time."""
+        framing, spectra = self._framing, self._planes[rows, :, columns]
         if framing.two_sided:
-            frames = scipy.fft.ifft(scipy.fft.ifftshift(spectra, axes=-1))
+            frames = scipy.fft.ifft(scipy.fft.ifftshift(spectra, axes=1), axis=1)
         elif self.rates is None:
-            frames = scipy.fft.irfft(spectra, framing.n_fft)
+            frames = scipy.fft.irfft(spectra, framing.n_fft, axis=1)
         else:
-            frames = scipy.fft.ifft(spectra * _sides(framing), framing.n_fft)
+            frames = scipy.fft.ifft(spectra * _sides(framing)[:, None], framing.n_fft, axis=1)
         half = framing.length // 2
-        frames = np.concatenate(
-            [frames[..., -half:], frames[..., : framing.length - half]], axis=-1
-        )
+        frames = np.concatenate([frames[:, -half:], frames[:, : framing.length - half]], axis=1)
         if self.rates is None:
-            frames *= self._window.astype(frames.real.dtype)
+            frames *= self._window.astype(frames.real.dtype)[:, None]
         else:
-            rates = self.rates.reshape(-1, framing.columns)[rows, columns].ravel()
-            frames *= chirps(self._window, -2 * np.pi * rates / self._fs**2).reshape(frames.shape)
+            rates = self.rates.reshape(-1, framing.columns)[rows, columns]
+            used, which = np.unique(rates, return_inverse=True)
+            windows = chirps(self._window, -2 * np.pi * used / self._fs**2)
+            frames *= windows[which.reshape(rates.shape)].swapaxes(1, 2)
         return np.asarray(frames if framing.two_sided else frames.real)
 
     def _read(self, record: int, path: Array) -> tuple[Array, Array]:
@@ -115,8 +115,8 @@ def _sides(framing: Framing) -> Array:
 
 
 def _overlap_add(frames: Array, sums: Array) -> None:
-    """Adds (..., frames, samples) into (..., hops, hop), each frame one hop after the last."""
-    count, hop = frames.shape[-2], sums.shape[-1]
-    for shift, start in enumerate(range(0, frames.shape[-1], hop)):
-        part = frames[..., start : start + hop]
-        sums[..., shift : shift + count, : part.shape[-1]] += part
+    """Adds (..., samples, frames) into (..., hop, hops), each frame one hop after the last."""
+    count, hop = frames.shape[-1], sums.shape[-2]
+    for shift, start in enumerate(range(0, frames.shape[-2], hop)):
+        part = frames[..., start : start + hop, :]
+        sums[..., : part.shape[-2], shift : shift + count] += part

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rotordyn._checks import Array, positive
-from rotordyn.signal._batch import blocks, kernels, pieces, read_signals
+from rotordyn.signal._batch import blocks, kernels, pieces, read_signals, working_form
 from rotordyn.signal._time_frequency import TimeFrequency
 
 _IN_CACHE = 128  # as the work in a cell, it makes pieces that stay in the cache
@@ -55,7 +55,7 @@ def renyi_entropy(
 
 def rmse(estimate: ArrayLike, reference: ArrayLike) -> Array:
     """The root mean square of ``estimate - reference`` along the last axis."""
-    return _error(*_read_pair(estimate, reference))
+    return _distance(*_read_pair(estimate, reference))
 
 
 def snr(estimate: ArrayLike, reference: ArrayLike) -> Array:
@@ -64,32 +64,39 @@ def snr(estimate: ArrayLike, reference: ArrayLike) -> Array:
     It is infinite where there is no error.
     """
     estimate, reference = _read_pair(estimate, reference)
-    return _decibels(
-        _error(reference, np.broadcast_to(0.0, reference.shape[-1])), _error(estimate, reference)
-    )
+    return _decibels(_distance(reference, None), _distance(estimate, reference))
 
 
 def psnr(estimate: ArrayLike, reference: ArrayLike) -> Array:
     """The peak power of ``reference`` over the mean power of the error of ``estimate``, in dB."""
     estimate, reference = _read_pair(estimate, reference)
-    return _decibels(abs(reference).max(axis=-1), _error(estimate, reference))
+    return _decibels(abs(reference).max(axis=-1), _distance(estimate, reference))
 
 
 def _read_pair(estimate: ArrayLike, reference: ArrayLike) -> tuple[Array, Array]:
-    estimate = read_signals(estimate, name="estimate", allow_complex=True)
-    reference = read_signals(reference, name="reference", allow_complex=True)
+    estimate = working_form(estimate, "estimate", allow_complex=True)
+    reference = working_form(reference, "reference", allow_complex=True)
     if estimate.shape[-reference.ndim :] != reference.shape:
         raise ValueError(f"estimate has shape {estimate.shape}, but reference {reference.shape}")
     return estimate, reference
 
 
-def _error(estimate: Array, reference: Array) -> Array:
-    precise = np.result_type(estimate, reference, np.float64)
+def _distance(x: Array, origin: Array | None) -> Array:
+    """The RMS of ``x - origin``, summed in double precision."""
+    precise = (
+        complex
+        if x.dtype.kind == "c" or (origin is not None and origin.dtype.kind == "c")
+        else float
+    )
     squares = 0
-    for some in pieces(estimate.shape[-1], _IN_CACHE * estimate[..., 0].size, 4096):
-        difference = np.subtract(estimate[..., some], reference[..., some], dtype=precise)
-        squares += np.vecdot(difference, difference).real
-    root: Array = np.sqrt(squares / estimate.shape[-1])
+    with np.errstate(invalid="ignore"):
+        for some in pieces(x.shape[-1], _IN_CACHE * x[..., 0].size, 4096):
+            part = x[..., some].astype(precise, copy=False)
+            part = part if origin is None else part - origin[..., some]
+            squares += np.vecdot(part, part).real
+    if not np.isfinite(squares).all():
+        raise ValueError("estimate or reference holds NaN or infinite values; remove them")
+    root: Array = np.sqrt(squares / x.shape[-1])
     return root
 
 

@@ -66,12 +66,17 @@ def column_pieces(plane: Array) -> list[slice]:
 
 def largest_near(plane: Array, frequencies: Array, curve: Array, within: float) -> Array:
     """The row of each column's largest cell near ``curve``; the nearest row if there is none."""
-    beyond = np.maximum(curve.min() - frequencies, frequencies - curve.max()).clip(0)
-    rows = np.flatnonzero(beyond <= max(within, beyond.min() + np.ptp(curve)))
-    distance = abs(frequencies[rows, None] - curve)
-    gated = np.where(distance <= within, abs(plane[rows]), 0)
-    chosen = np.where(gated.any(axis=0), gated.argmax(axis=0), distance.argmin(axis=0))
-    return np.asarray(rows[chosen])
+    rising = np.argsort(frequencies, kind="stable")
+    hertz = frequencies[rising]
+    first, end = (
+        np.searchsorted(hertz, curve - within),
+        np.searchsorted(hertz, curve + within, "right"),
+    )
+    places = first + np.arange(max(1, (end - first).max()))[:, None]
+    rows, columns = rising.take(places, mode="clip"), np.arange(len(curve))
+    heights = abs(plane[rows, columns]) * (places < end)
+    nearest = rising[np.searchsorted((hertz[1:] + hertz[:-1]) / 2, curve)]
+    return np.where(heights.any(axis=0), rows[heights.argmax(axis=0), columns], nearest)
 
 
 def lobe(heights: Array, path: Array) -> Array:

@@ -109,12 +109,13 @@ def _entries(inside: Array) -> Array:
 
 def _levels(x: Array) -> tuple[float, float]:
     """The typical low and high values, from the second extremes so that one spike is ignored."""
-    spare = min(1, len(x) // 4)
-    low, high = np.partition(x, [spare, len(x) - 1 - spare])[[spare, -1 - spare]].astype(float)
+    inner = np.delete(x, [x.argmin(), x.argmax()]) if len(x) >= 4 else x
+    low, high = float(inner.min()), float(inner.max())
     if low == high:
         return low, high
-    middle = (low + high) / 2
-    return float(np.median(x[x < middle])), float(np.median(x[x >= middle]))
+    is_low = x < (low + high) / 2
+    lower, upper = (np.median(part[:: len(part) // 1000 + 1]) for part in (x[is_low], x[~is_low]))
+    return float(lower), float(upper)
 
 
 def _mend(marks: Array) -> Array:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from rotordyn import _checks as checks
 from rotordyn._checks import Array
 from rotordyn._result import Result
+from rotordyn.signal._batch import pieces
 from rotordyn.signal._ridges import (
     Ridge,
     around,
@@ -107,7 +108,7 @@ class TimeFrequency(Result):
         guides = np.broadcast_to(guide, shape).reshape(-1, shape[-1])
         paths = np.empty(guides.shape, int)
         for path, plane, curve in zip(paths, self._planes, guides, strict=True):
-            for columns in column_pieces(plane):
+            for columns in pieces(len(path), 4 * len(plane)):
                 path[columns] = largest_near(
                     plane[:, columns], self.frequencies, curve[columns], within
                 )

@@ -108,6 +108,9 @@ def report(models, test, options):
         ):
             ax.imshow(image.transpose(1, 2, 0))
             ax.set(xticks=[], yticks=[], title=label if method == METHODS[0] else None)
+    figure.suptitle("A test record of each class")
+    figure.supxlabel(f"Time, 0 to {shown.recording(0).duration:g} s")
+    figure.supylabel(f"Frequency, 0 to {F_MAX:g} Hz")
     figure.savefig(options.figures / "pictures.png")
 
 

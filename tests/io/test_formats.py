@@ -195,3 +195,12 @@ def test_wav_samples_are_shares_of_full_scale(tmp_path, subtype):
     soundfile.write(path := tmp_path / "run.wav", samples, 8000, subtype=subtype)
     run = rd.io.read_recording(path, channels=[2, 0])
     np.testing.assert_array_equal(run.signals, soundfile.read(path)[0].T[[2, 0]])
+
+
+def test_a_large_hdf5_array_is_joined_from_its_pieces(tmp_path, monkeypatch):
+    monkeypatch.setattr("rotordyn.io._files._PIECE", 700)
+    signals = np.random.default_rng(0).normal(size=(3, 5003))
+    files.write_mat73(path := tmp_path / "run.mat", signals, 1000)
+    np.testing.assert_array_equal(rd.io.read_recording(path).signals, signals)
+    rd.io.save_dataset(rd.Dataset(signals, [0, 1, 2], fs=1000), path := tmp_path / "data.h5")
+    np.testing.assert_array_equal(rd.io.load_dataset(path).X[:, 0], signals)

@@ -69,6 +69,8 @@ SAVED_AS = {
     "a coarse stamp too": [HEADER + ",stamp", *(row + ",12:00:01" for row in ROWS)],
     "time last": ["DE (g),NDE (mm/s²),time_s"]
     + [f"{row},{t:.7f}" for t, row in zip(TIME, UNTIMED, strict=True)],
+    "full-width brackets": CLEAN.replace("(", "\uff08").replace(")", "\uff09"),
+    "named months": ["stamp,DE (g),NDE (mm/s²)"] + [f"15-Mar-2024 10:00:0{row}" for row in ROWS],
     "time stamps over midnight": ["stamp,DE (g),NDE (mm/s²)"]
     + [
         f"{np.datetime64('2024-01-01T23:59:59.95') + np.timedelta64(round(t * 1e9), 'ns')},{row}"

@@ -9,7 +9,15 @@ import numpy as np
 
 from rotordyn import _checks
 from rotordyn._checks import Array
-from rotordyn.io._files import PathLike, about, check_stored, library, parsing, replacing
+from rotordyn.io._files import (
+    PathLike,
+    about,
+    check_stored,
+    library,
+    parsing,
+    read_in_pieces,
+    replacing,
+)
 from rotordyn.records._dataset import Dataset, FailedRun
 
 FORMAT, VERSION = "rotordyn.dataset", 1
@@ -68,7 +76,7 @@ def load_dataset(path: PathLike, *, mmap: bool = False) -> Dataset:
                 description = read_description(file)
                 offset = X.id.get_offset()
                 signals = (
-                    np.memmap(path, float, "r", offset, X.shape) if mmap else _read_in_pieces(X)
+                    np.memmap(path, float, "r", offset, X.shape) if mmap else read_in_pieces(X)
                 )
         return Dataset(signals, **description)
 
@@ -124,15 +132,6 @@ def read_description(file: Any) -> dict[str, Any]:
         "seed": int(file.attrs["seed"]) if "seed" in file.attrs else None,
         "failures": [FailedRun(**json.loads(text)) for text in failures],
     }
-
-
-def _read_in_pieces(X: Any) -> Array:
-    """Ctrl-C waits for one piece at most."""
-    signals = np.empty(X.shape, X.dtype)
-    step = max(1, 8 * _PIECE * len(X) // X.size)
-    for first in range(0, len(X), step):
-        X.read_direct(signals, rows := np.s_[first : first + step], rows)
-    return signals
 
 
 def _check_format(file: Any) -> None:

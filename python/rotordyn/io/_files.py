@@ -10,13 +10,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from rotordyn._checks import Array
 from rotordyn._extras import from_extra
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 #: The largest model file, in bytes. A rotor of a thousand sections takes a fortieth of it.
 MAX_MODEL_BYTES = 2**24
-
+_PIECE = 2**22  # values
 
 library = partial(from_extra, extra="io")
 
@@ -77,6 +80,20 @@ def check_stored(array: Any) -> None:
         whole = array.id.get_storage_size() >= array.nbytes
     if not whole or array.external or array.is_virtual:
         raise ValueError(f"{array.name} claims the shape {array.shape}, more than the file holds")
+
+
+def read_in_pieces(array: Any) -> Array:
+    """An HDF5 array, in runs of whole chunks, for Ctrl-C waits while a run is unpacked."""
+    if array.size <= _PIECE:
+        return np.asarray(array[()])
+    values, chunks = np.empty(array.shape, array.dtype), array.chunks or (1,) * array.ndim
+    strips = -(np.negative(array.shape) // chunks)
+    axis = int(np.argmax(strips >= min(strips.max(), array.size / _PIECE)))
+    step = chunks[axis] * max(1, _PIECE * int(strips[axis]) // array.size)
+    for first in range(0, array.shape[axis], step):
+        piece = (slice(None),) * axis + (slice(first, first + step),)
+        array.read_direct(values, piece, piece)
+    return values
 
 
 @contextmanager

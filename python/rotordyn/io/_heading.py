@@ -14,6 +14,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _BRACKETS = re.compile(r"(.*?)[\s_]*([(\[{])\s*([^()\[\]]*?)\s*[)\]}]")
+_FULL_WIDTH = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")
 _NAME_KEY = re.compile(r"source|(channel|signal)( name)?|name|title", re.IGNORECASE)
 _UNIT_KEY = re.compile(r"((vertical|y|eng|engineering)\.?[ _-]?)?units?", re.IGNORECASE)
 _UNIT_SETTING = re.compile(r"(?:vertical |y[ _-]?)?units?[ :=]+(\S+)", re.IGNORECASE)
@@ -74,7 +75,7 @@ def read_heading(layout: Layout) -> Heading:
 
 def split_unit(label: str) -> tuple[str, str]:
     """The name and the unit of ``"Drive end (mm/s)"`` or ``"Drive end / mm/s"``."""
-    found = _BRACKETS.fullmatch(label)
+    found = _BRACKETS.fullmatch(label.translate(_FULL_WIDTH))
     if found and (_UNIT.fullmatch(found[3]) or (found[2] == "[" and not found[3].isdigit())):
         return found[1], found[3]
     name, _, unit = label.partition(" / ")

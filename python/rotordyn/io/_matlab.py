@@ -1,5 +1,6 @@
 """MATLAB files: up to v7 through SciPy, and v7.3 through h5py."""
 
+import io
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -13,7 +14,7 @@ import numpy as np
 from rotordyn import _checks
 from rotordyn._checks import Array
 from rotordyn.io._channels import Channel, Contents
-from rotordyn.io._files import check_size, check_stored, library, parsing
+from rotordyn.io._files import check_size, check_stored, library, parsing, read_in_pieces
 from rotordyn.io._heading import RATE_KEY, STEP_KEY
 from rotordyn.io._time import rate_from
 
@@ -25,13 +26,21 @@ _MAX_DEPTH = 8
 _UNIT_KEY = re.compile(r"(y_?)?units?")
 
 
+class _Interruptible(io.BufferedReader):
+    """SciPy unpacks a variable in compiled code, so only a read in Python can notice Ctrl-C."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(size)
+
+
 def read_matlab(path: Path, open_files: ExitStack) -> Contents:
     """Every real vector and matrix, also within structs and cells. Time is the longer axis."""
     from scipy.io import loadmat, matlab, whosmat
 
+    file = open_files.enter_context(_Interruptible(io.FileIO(path)))
     with parsing("MATLAB"):
-        modern = matlab.matfile_version(path)[0] == 2
-        shapes = [] if modern else [shape for _, shape, _ in whosmat(path)]
+        modern = matlab.matfile_version(file)[0] == 2
+        shapes = [] if modern else [shape for _, shape, _ in whosmat(file)]
     if not modern:
         check_size(path, _checks.MAX_OUTPUT_BYTES)
         _checks.output_size(8 * sum(map(math.prod, shapes)), "save it with -v7.3, or in pieces")
@@ -39,7 +48,7 @@ def read_matlab(path: Path, open_files: ExitStack) -> Contents:
         if modern:
             leaves = dict(_walk_hdf5(open_files.enter_context(library("h5py").File(path)), "", 0))
         else:
-            leaves = dict(_walk(loadmat(path, simplify_cells=True), ""))
+            leaves = dict(_walk(loadmat(file, simplify_cells=True), ""))
 
     texts = {name: leaf for name, leaf in leaves.items() if isinstance(leaf, str)}
     arrays = {
@@ -89,8 +98,9 @@ def _rows(array: Any) -> Array:
     _checks.output_size(8 * array.size, "save it in pieces")
     if not isinstance(array, np.ndarray):
         check_stored(array)
-    with parsing("MATLAB"):
-        matrix = np.atleast_2d(array[()].squeeze())
+        with parsing("MATLAB"):
+            array = read_in_pieces(array)
+    matrix = np.atleast_2d(array.squeeze())
     return matrix.T if len(matrix) > matrix.shape[1] else matrix
 
 

@@ -88,7 +88,7 @@ def draw_waterfall(
     peak = amplitudes.max() or 1.0
     if f_max is None:
         visible = frequencies[amplitudes.max(axis=0) >= 0.01 * amplitudes.max()]
-        f_max = min(frequencies[-1], max(1.5 * visible[-1], by_speed * 3.3 * levels.max() / 60))
+        f_max = min(frequencies[-1], max(1.5 * visible[-1], by_speed * 4 * levels.max() / 60))
     shown = frequencies <= f_max
     height = 0.2 * (np.ptp(levels) or 1.0)
     for rank, row in enumerate(np.argsort(-levels)):
@@ -96,12 +96,13 @@ def draw_waterfall(
         depth = 1 + rank / len(levels)
         ax.fill_between(frequencies[shown], levels[row], curve, fc="white", lw=0, zorder=depth)
         ax.plot(frequencies[shown], curve, color="C0", lw=0.7, zorder=depth)
-    ends = np.array([levels.min(), levels.max()])
+    ends = np.array([levels.min(), levels.max() + height])  # the labels clear the last peaks
     for order in (1, 2, 3) if by_speed else ():
         ax.plot(order * ends / 60, ends, color="0.4", lw=0.6, ls=":", zorder=3)
-        ax.annotate(f" {order}x", (order * ends[1] / 60, ends[1]), va="bottom", color="0.3")
+        ax.annotate(f" {order}x", (order * ends[1] / 60, ends[1]), color="0.3")
     scale, symbol = display_unit(unit, amplitudes)
     ax.set(xlim=(0, f_max), xlabel="Frequency (Hz)")
     ax.set_ylabel("Speed (rpm)" if by_speed else "Time (s)")
-    ax.set_title(f"{literal(channel)}: highest peak {scale * amplitudes.max():.3g}{symbol}")
+    highest = f"{scale * amplitudes.max():.3g} {symbol[2:-1]}"
+    ax.set_title(f"{literal(channel)}: highest peak {highest}".strip())
     return ax

@@ -1,6 +1,5 @@
 """Derivatives and integrals of sampled records, usable up to their first and last samples."""
 
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 

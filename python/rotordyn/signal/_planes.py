@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from rotordyn._checks import MAX_OUTPUT_BYTES, Array, choice, output_size
+from rotordyn._checks import Array, choice, output_size
 from rotordyn._parallel import checkpoint, run_tasks
 from rotordyn.signal._batch import TASK_CELLS, blocks
 
@@ -24,10 +24,7 @@ def new_planes(x: Array, rows: int, columns: int, *, real: bool, remedy: str) ->
     dtype = np.dtype(code if real else code.upper())
     records = x.size // x.shape[-1]
     size = records * rows * columns * dtype.itemsize
-    if size + 8 * columns > MAX_OUTPUT_BYTES:
-        output_size(
-            size + 8 * columns, remedy + ", or pass fewer records at a time" * (records > 1)
-        )
+    output_size(size + 8 * columns, remedy + ", or pass fewer records at a time" * (records > 1))
     if size < 2**20:
         return np.empty((records, rows, columns), dtype)
     # Kernels write a cache line of each row at a time.

@@ -217,7 +217,7 @@ def test_a_linked_point_mass_becomes_a_pedestal(tmp_path):
 
 
 def test_a_bad_ross_element_is_named(tmp_path):
-    with pytest.raises(ValueError, match=r"DiskElement_fan\.mass: .*greater"):
+    with pytest.raises(ValueError, match=r"DiskElement_fan .*Disk\.mass: .*greater"):
         load_changed(tmp_path, "DiskElement_fan", {"m": -1})
     with pytest.raises(ValueError, match="DiskElement_b lacks 'Ip'"):
         load_changed(tmp_path, "DiskElement_b", {"n": 0, "m": 1})

@@ -18,23 +18,26 @@ def rotor(**change):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: rd.Disk(**DISK | {"mass": -1}), r"mass\s.*greater than or equal to 0.*-1"),
-        (lambda: rd.Disk(**DISK | {"at": np.nan}), r"at\s.*finite"),
-        (lambda: rd.Disk(**DISK, masss=1), r"masss\s"),
+        (lambda: rd.Disk(**DISK | {"mass": -1}), r"Disk.mass: .*greater than or equal to 0.*-1"),
+        (lambda: rd.Disk(**DISK | {"at": np.nan}), r"at: .*finite"),
+        (lambda: rd.Disk(**DISK, masss=1), "no argument 'masss'; did you mean 'mass'"),
         (lambda: rd.Section(length=1, outer_diameter=0.05, inner_diameter=0.06), "bore"),
         (lambda: rd.Section(length=1, outer_diameter=0.05, inner_diameter_end=0.05), "bore"),
         (
             lambda: rd.Section(length=1, outer_diameter=1, sleeves=[rd.Sleeve(outer_diameter=1)]),
             "bore",
         ),
-        (lambda: rd.Section(length=0, outer_diameter=0.05), r"length\s.*greater than 0"),
+        (lambda: rd.Section(length=0, outer_diameter=0.05), r"length: .*greater than 0"),
         (lambda: rd.Disk.from_geometry(at=0, outer_diameter=1, inner_diameter=2, width=1), "bore"),
-        (lambda: rd.LinearBearing(at=0, kxx=np.nan), r"kxx.*\s.*finite"),
+        (lambda: rd.LinearBearing(at=0, kxx=np.nan), r"kxx: .*finite"),
         (lambda: rd.LinearBearing(at=0, kxx=[1, 2]), "kxx has 2 entries and rpm has 0"),
         (lambda: rd.LinearBearing(at=0, kxx=[1, 2], rpm=[5, 1]), "rpm must rise"),
         (lambda: rd.Probe(at=0, quantity="speed"), "'velocity' or 'acceleration'"),
-        (lambda: rd.Crack(at=0, depth_ratio=0.6), r"depth_ratio\s.*0\.5"),
-        (lambda: rd.Ramp(-1, 100), r"start\s"),
+        (lambda: rd.Crack(at=0, depth_ratio=0.6), r"depth_ratio: .*0\.5"),
+        (lambda: rd.Ramp(-1, 100), "Ramp.start: "),
+        (lambda: rd.Section(length=1170, outer_diameter=48), '"48 mm"'),
+        (lambda: two_disks().replace({"sections.0.material.youngs_modulus": 205}), '"205 GPa"'),
+        (lambda: rotor(disks=rd.Disk(**DISK)), r"write disks=\[Disk"),
         (lambda: rotor(bearings=[]), "needs bearings"),
         (lambda: rotor(bearings=BEARINGS[:1] * 2), "two or more places"),
         (lambda: rotor(sections=[]), "at least one Section"),
@@ -43,7 +46,7 @@ def rotor(**change):
         (lambda: rotor().replace({"bearings.0.kx": 1}), "nowhere at 'kx'.*kxx"),
         (lambda: rotor().replace({"bearings.2.kxx": 1}), "nowhere at '2'"),
         (lambda: two_disks().replace({"fann.mass": 1}), "must start with one of fan"),
-        (lambda: two_disks().replace({"fan.mass": -1}), r"mass\s"),
+        (lambda: two_disks().replace({"fan.mass": -1}), "mass: "),
         (lambda: two_disks().replace({"fan.mass": 1, "disks.0.mass": 2}), "same parameter"),
         (lambda: two_disks().replace({"fan.mass": 1, "disks": []}), "overlaps"),
     ],
@@ -51,6 +54,21 @@ def rotor(**change):
 def test_bad_input_names_its_cause(make, cause):
     with pytest.raises(ValueError, match=cause):
         make()
+
+
+def test_common_slips_are_named():
+    with pytest.raises(TypeError, match=r"keyword-only: Section\(length=\.\.\., outer_diameter"):
+        rd.Section(1.0, 0.05)
+    with pytest.warns(UserWarning, match='"90 deg"'):
+        rd.Probe(at=0, angle=90)
+
+
+def test_a_repr_leaves_defaults_out_and_makes_the_part_again():
+    assert repr(rd.LinearBearing(at=0, kxx=1, kxy=0)) == "LinearBearing(at=0.0, kxx=1.0)"
+    assert (
+        eval(repr(two_disks()), {name: getattr(rd, name) for name in dir(rd) if name[0].isupper()})
+        == two_disks()
+    )
 
 
 def test_descriptions_are_immutable_picklable_and_equal_by_value():

@@ -7,7 +7,7 @@ from rotordyn import _checks
 from rotordyn.model._base import Description
 from rotordyn.model._faults import Fault
 from rotordyn.model._probe import Probe
-from rotordyn.model._rotor import Rotor
+from rotordyn.model._rotor import Rotor, check_places
 
 P = TypeVar("P", bound=Description)
 
@@ -19,13 +19,11 @@ def check_rotor(rotor: object) -> Rotor:
 
 
 def listed(name: str, parts: Iterable[P], kind: type[P]) -> list[P]:
-    if not isinstance(parts, list | tuple) and (
-        isinstance(parts, Description | str) or not isinstance(parts, Iterable)
-    ):
+    if isinstance(parts, Description | str) or not isinstance(parts, Iterable):
         raise TypeError(f"{name} must be a list of {kind.__name__} objects, got {parts!r}")
     parts = list(parts)
     for part in parts:
-        if kind not in type(part).__mro__:  # pydantic's isinstance is several times slower
+        if not isinstance(part, kind):
             raise TypeError(f"{name} must hold {kind.__name__} objects, got {part!r}")
     return parts
 
@@ -33,7 +31,7 @@ def listed(name: str, parts: Iterable[P], kind: type[P]) -> list[P]:
 def present_faults(rotor: Rotor, faults: Iterable[Fault]) -> list[Fault]:
     """Checks all the faults, and returns those whose size is not zero."""
     faults = listed("faults", faults, Fault)
-    rotor.check_places(faults)
+    check_places(rotor, faults)
     return [fault for fault in faults if fault.is_present]
 
 
@@ -41,7 +39,7 @@ def chosen_probes(rotor: Rotor, probes: Iterable[Probe] | None) -> list[Probe]:
     chosen = list(rotor.probes) if probes is None else listed("probes", probes, Probe)
     if not chosen:
         raise ValueError("there are no probes to read; give probes=[Probe(at=...)]")
-    rotor.check_places(chosen)
+    check_places(rotor, chosen)
     return chosen
 
 

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import ValidationError
 
 from rotordyn.io._files import MAX_MODEL_BYTES, PathLike, about, check_size, parsing
-from rotordyn.io._rotor_file import explain, parse_toml
+from rotordyn.io._rotor_file import parse_toml
 from rotordyn.model._bearings import COEFFICIENTS, LinearBearing
 from rotordyn.model._housing import Housing, Pedestal
 from rotordyn.model._rotor import Rotor
@@ -270,8 +269,6 @@ def _tabulate(rpm: Any, values: dict[str, Any], interpolation: str) -> dict[str,
 def _converting(key: str) -> Iterator[None]:
     try:
         yield
-    except ValidationError as error:
-        raise ValueError("; ".join(explain(error, key))) from None
     except KeyError as error:
         raise ValueError(f"{key} lacks {error}") from None
     except (AttributeError, TypeError, ValueError, ZeroDivisionError) as error:

@@ -11,6 +11,7 @@ from pydantic.fields import FieldInfo
 
 from rotordyn.io._files import MAX_MODEL_BYTES, PathLike, about, check_size, replacing
 from rotordyn.model._base import Description, Unit
+from rotordyn.model._errors import explain
 from rotordyn.model._rotor import Rotor
 
 FORMAT, VERSION = "rotordyn.rotor", 1
@@ -72,22 +73,6 @@ def parse_toml(path: Path) -> dict[str, Any]:
         raise ValueError(
             f'this is not valid TOML: {error}. A value with a unit needs quotes: "12.4 mm"'
         ) from None
-
-
-def explain(error: ValidationError, place: str) -> list[str]:
-    """One line for each of pydantic's complaints."""
-    lines = []
-    for found in error.errors():
-        steps = [str(step) for step in found["loc"] if step not in ("number", "table")]
-        message = found["msg"].removeprefix("Value error, ")
-        if found["type"] == "missing":
-            message = "this key is missing"
-        elif found["type"] == "default_factory_not_called":
-            continue
-        elif steps:
-            message += f" (got {found['input']!r:.60})"
-        lines.append(f"{'.'.join([place, *steps]).strip('.') or 'the rotor'}: {message}")
-    return lines
 
 
 def _fill(table: Any, part: Description) -> None:

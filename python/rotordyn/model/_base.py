@@ -1,12 +1,14 @@
 """What every description shares: keyword-only, validated, immutable, equal by value."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, ValidationError
 from pydantic_core import CoreSchema, core_schema
 
+from rotordyn.model._errors import complaint
 from rotordyn.model._units import to_si
 
 
@@ -25,7 +27,14 @@ class Unit:
         def convert(value: Any) -> Any:
             return value if type(value) is float or type(value) is int else to_si(value, symbol)
 
-        return core_schema.no_info_before_validator_function(convert, handler(kind))
+        def convert_angle(value: Any) -> Any:
+            if type(value) in (float, int) and abs(value) >= 15 and value % 1 == 0:
+                advice = f'an angle of {value} is read as radians; for degrees write "{value} deg"'
+                warnings.warn(advice, stacklevel=4)
+            return convert(value)
+
+        before = convert_angle if symbol == "rad" else convert
+        return core_schema.no_info_before_validator_function(before, handler(kind))
 
 
 Positive: TypeAlias = Annotated[float, Field(gt=0)]
@@ -51,10 +60,36 @@ else:
     Many = tuple[T, ...]
 
 
-class Description(BaseModel):
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass as _Kind
+else:
+
+    class _Kind(type(BaseModel)):
+        """Constructors raise one plain error in place of pydantic's report."""
+
+        __instancecheck__ = type.__instancecheck__  # pydantic's is several times slower
+
+        def __call__(cls, *positional, **given):
+            if positional and not cls.__pydantic_custom_init__:
+                names = [name for name, field in cls.model_fields.items() if field.is_required()]
+                example = ", ".join(f"{name}=..." for name in names)
+                raise TypeError(f"arguments are keyword-only: {cls.__name__}({example})")
+            try:
+                return type.__call__(cls, *positional, **given)
+            except ValidationError as error:
+                raise ValueError(complaint(error, cls, given)) from None
+
+
+class Description(BaseModel, metaclass=_Kind):
     """Refuses unknown arguments, NaN and infinity with a ``ValueError``."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        """Defaults are left out."""
+        for name, field in type(self).model_fields.items():
+            if name in self.model_fields_set and (value := getattr(self, name)) != field.default:
+                yield name, value
 
 
 class Part(Description):

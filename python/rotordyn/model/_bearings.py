@@ -72,7 +72,7 @@ class LinearBearing(PlacedPart):
         return self
 
     def coefficients(self, rpm: Array) -> tuple[Array, Array]:
-        """Stiffness and damping at each of the speeds, both (speeds, 2, 2)."""
+        """Stiffness and damping at each speed of ``rpm``, both (speeds, 2, 2)."""
         values = np.empty((len(rpm), 8))
         speeds = self.rpm or ()
         for column, name in enumerate(COEFFICIENTS):

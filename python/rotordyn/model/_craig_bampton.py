@@ -23,14 +23,16 @@ def craig_bampton(
         raise ValueError(f"mass is {mass.shape} but stiffness is {stiffness.shape}")
     pairs = [[_checks.count("an index in stations", i, minimum=0) for i in s] for s in stations]
     boundary = [index for pair in pairs for index in pair]
-    if {len(pair) for pair in pairs} != {2} or len(set(boundary) & set(range(size))) < len(
-        boundary
-    ):
+    distinct = {index for index in boundary if index < size}
+    if {len(pair) for pair in pairs} != {2} or len(distinct) < len(boundary):
         raise ValueError(f"each station needs its own x and y index below {size}, got {pairs}")
     if _checks.count("n_modes", n_modes, minimum=0) > 300:
         raise ValueError(f"n_modes={n_modes} is over the limit of 300")
+    if len(boundary) > 100:
+        raise ValueError(f"there are {len(pairs)} stations, over the limit of 50")
+    _checks.output_size(32 * size * (len(boundary) + n_modes), "lower n_modes")
 
-    interior = np.setdiff1d(range(size), boundary)
+    interior = np.setdiff1d(np.arange(size), boundary)
     basis = np.zeros((size, len(boundary) + min(n_modes, len(interior))))
     basis[boundary, range(len(boundary))] = 1
     if interior.size:
@@ -68,8 +70,10 @@ def _clamped_modes(mass: Any, stiffness: Any, solve: Any, count: int) -> Array:
 
 
 def _symmetric(name: str, given: Any) -> Any:
-    matrix = sparse.csc_array(given, dtype=float)
-    _checks.finite_array(name, matrix.data)
+    matrix = sparse.csc_array(
+        given if sparse.issparse(given) else _checks.finite_array(name, given)
+    )
+    matrix.data = _checks.finite_array(name, matrix.data)
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"{name} must be square, got shape {matrix.shape}")
     if abs(matrix - matrix.T).max() > 1e-8 * abs(matrix).max():

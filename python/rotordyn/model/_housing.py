@@ -20,7 +20,15 @@ Spring = Annotated[Positive, Unit("N/m")]
 
 
 class Mount(PlacedPart):
-    """A spring and a damper in x and in y, in N/m and N s/m. Unless given, y follows x."""
+    """Springs and dampers from a housing's body to the ground.
+
+    Parameters
+    ----------
+    kxx, kyy : float
+        In N/m. Unless given, y follows x.
+    cxx, cyy : float
+        In N s/m, likewise.
+    """
 
     kxx: Spring
     kyy: Spring = Field(default_factory=lambda given: given.get("kxx"))
@@ -29,7 +37,15 @@ class Mount(PlacedPart):
 
 
 class Pedestal(Mount):
-    """A ``mass`` in kg that carries the bearing at ``at``, sprung as a `Mount` is."""
+    """A sprung mass that carries the bearing at ``at``.
+
+    Parameters
+    ----------
+    mass : float
+        In kg.
+    kxx, kyy, cxx, cyy : float
+        What it stands on, as for a `Mount`.
+    """
 
     mass: Annotated[Positive, Unit("kg")]
 
@@ -72,7 +88,7 @@ class Housing(Part):
     mass: Annotated[Positive, Unit("kg")] | None = None
     diametral_inertia: Annotated[Positive, Unit("kg*m^2")] | None = None
     centre: Position | None = None
-    mounts: Many[Mount] = ()
+    mounts: Annotated[Many[Mount], Field(max_length=100)] = ()
     pedestals: Many[Pedestal] = ()
     stations: Many[Position] = ()
     modes: Annotated[Many[HousingMode], Field(max_length=400)] = ()

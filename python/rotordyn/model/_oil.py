@@ -40,6 +40,6 @@ class Oil(Description):
     specific_heat: Annotated[Positive, Unit("J/(kg*K)")] = 1950.0
 
     def viscosity_at(self, temperature: float) -> float:
-        """The viscosity at ambient pressure and a temperature in K, in Pa s."""
+        """The viscosity at ambient pressure and a ``temperature`` in K, in Pa s."""
         rise = temperature - self.temperature
         return self.viscosity * math.exp(-self.temperature_coefficient * rise)

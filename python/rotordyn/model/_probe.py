@@ -46,10 +46,12 @@ class Probe(PlacedPart):
 
     @property
     def unit(self) -> str:
+        """Of its signal, in SI."""
         return _UNITS[self.derivative]
 
     @property
     def channel(self) -> str:
+        """Its name, or else a description such as "x displacement at 0.4 m"."""
         degrees = round(math.degrees(self.angle), 1) % 360
         direction = {0.0: "x", 90.0: "y"}.get(degrees, f"{degrees:g}°")
         kind = "relative " if self.relative else "housing " if self.on == "housing" else ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from rotordyn.model import _paths
 from rotordyn.model._base import Description, Many, NonNegative, Part, PlacedPart, Unit
@@ -34,7 +34,7 @@ class Rotor(Description):
         From the left end.
     disks : sequence of Disk
     bearings : sequence of LinearBearing, JournalBearing or FloatingRingBearing
-        At two or more places.
+        At two or more places; up to 100.
     unbalances : sequence of Unbalance
         What the healthy rotor has. Faults add to it.
     excitations : sequence of BladePass or FlowNoise
@@ -51,7 +51,9 @@ class Rotor(Description):
 
     sections: Many[Section]
     disks: Many[Disk] = ()
-    bearings: Many[LinearBearing | JournalBearing | FloatingRingBearing]
+    bearings: Annotated[
+        Many[LinearBearing | JournalBearing | FloatingRingBearing], Field(max_length=100)
+    ]
     unbalances: Many[Unbalance] = ()
     excitations: Many[BladePass | FlowNoise] = ()
     probes: Many[Probe] = ()
@@ -63,8 +65,8 @@ class Rotor(Description):
     def _check(self) -> Self:
         if not self.sections:
             raise ValueError("sections is empty; a rotor needs at least one Section")
-        self.check_places(
-            (*self.disks, *self.bearings, *self.unbalances, *self.excitations, *self.probes)
+        check_places(
+            self, (*self.disks, *self.bearings, *self.unbalances, *self.excitations, *self.probes)
         )
         places = [bearing.at for bearing in self.bearings]
         if not places or max(places) - min(places) <= SAME_PLACE * self.length:
@@ -72,7 +74,7 @@ class Rotor(Description):
                 f"a rotor needs bearings at two or more places to hold it, got bearings at {places}"
             )
         for pedestal in self.housing.pedestals if self.housing else ():
-            if not self._is_among(pedestal.at, places):
+            if not _is_among(self, pedestal.at, places):
                 raise ValueError(f"the Pedestal at {pedestal.at} m is under no bearing of {places}")
         taken = set(type(self).model_fields)
         for name, _ in self._named_parts():
@@ -80,29 +82,6 @@ class Rotor(Description):
                 raise ValueError(f"the name {name!r} is taken; give each part a name of its own")
             taken.add(name)
         return self
-
-    def check_places(self, parts: Iterable[Part]) -> None:
-        """Raises if one of the parts has nothing to sit on."""
-        length = self.length
-        for part in parts:
-            if isinstance(part, PlacedPart) and abs(part.at / length - 0.5) > 0.5 + SAME_PLACE:
-                raise ValueError(
-                    f"{type(part).__name__} with at={part.at} is off the shaft, "
-                    f"which runs from 0 to {length:g} m"
-                )
-            if isinstance(part, Probe | FlowForce) and part.on == "housing":
-                self._check_on_housing(part)
-
-    def _check_on_housing(self, part: PlacedPart) -> None:
-        what = f'{type(part).__name__} with at={part.at} has on="housing"'
-        if self.housing is None:
-            raise ValueError(f"{what}, but the rotor has no housing")
-        known = self.housing.stations or [pedestal.at for pedestal in self.housing.pedestals]
-        if (self.housing.modes or not self.housing.mounts) and not self._is_among(part.at, known):
-            raise ValueError(f"{what}, but no part of the housing is there; use one of {known}")
-
-    def _is_among(self, at: float, places: Iterable[float]) -> bool:
-        return any(abs(at - place) <= SAME_PLACE * self.length for place in places)
 
     @property
     def length(self) -> float:
@@ -128,7 +107,7 @@ class Rotor(Description):
 
         A path starts at a part's name or at an argument of the rotor: ``"impeller.mass"``,
         ``"bearings.0.kxx"`` (or ``"bearings[0].kxx"``), ``"sections.1.material.density"``,
-        ``"gravity"``.
+        ``"gravity"``. ``changes`` maps each path to its new value.
         """
         placed = {self._steps(path): (path, value) for path, value in changes.items()}
         if len(placed) < len(changes):
@@ -137,9 +116,20 @@ class Rotor(Description):
         return changed
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draws the rotor to scale. A disk is drawn as a solid of its mass and inertias."""
-        from rotordyn.plot._rotor import draw_rotor
+        """Draws the rotor to scale, over a sketch of any housing.
 
+        A disk is drawn as a solid of its mass and inertias.
+        """
+        from rotordyn.plot._rotor import HousingOutline, draw_rotor
+
+        outline = None
+        if housing := self.housing:
+            outline = HousingOutline(
+                mounts=[mount.at for mount in housing.mounts],
+                pedestals=[pedestal.at for pedestal in housing.pedestals],
+                stations=housing.stations if housing.modes else (),
+                probes=[probe.at for probe in self.probes if probe.on == "housing"],
+            )
         return draw_rotor(
             ax,
             sections=[(s.length, [tube[:4] for tube in s.tubes()]) for s in self.sections],
@@ -147,6 +137,7 @@ class Rotor(Description):
             bearings=[bearing.at for bearing in self.bearings],
             unbalances=[unbalance.at for unbalance in self.unbalances],
             probes=[probe.at for probe in self.probes if probe.on == "shaft"],
+            housing=outline,
         )
 
     def _named_parts(self) -> Iterator[tuple[str, _paths.Steps]]:
@@ -170,3 +161,30 @@ class Rotor(Description):
             options = ", ".join([*named, *type(self).model_fields])
             raise ValueError(f"the path {path!r} must start with one of {options}")
         return named.get(name, ()) + steps
+
+
+def check_places(rotor: Rotor, parts: Iterable[Part]) -> None:
+    """Raises if one of the parts has nothing to sit on."""
+    length = rotor.length
+    for part in parts:
+        if isinstance(part, PlacedPart) and abs(part.at / length - 0.5) > 0.5 + SAME_PLACE:
+            raise ValueError(
+                f"{type(part).__name__} with at={part.at} is off the shaft, "
+                f"which runs from 0 to {length:g} m"
+            )
+        if isinstance(part, Probe | FlowForce) and part.on == "housing":
+            _check_on_housing(rotor, part)
+
+
+def _check_on_housing(rotor: Rotor, part: PlacedPart) -> None:
+    what = f'{type(part).__name__} with at={part.at} has on="housing"'
+    if (housing := rotor.housing) is None:
+        raise ValueError(f"{what}, but the rotor has no housing")
+    known = housing.stations or [pedestal.at for pedestal in housing.pedestals]
+    if (housing.modes or not housing.mounts) and not _is_among(rotor, part.at, known):
+        raise ValueError(f"{what}, but no part of the housing is there; use one of {known}")
+
+
+def _is_among(rotor: Rotor, at: float, places: Iterable[float]) -> bool:
+    tolerance = SAME_PLACE * rotor.length
+    return any(abs(at - place) <= tolerance for place in places)

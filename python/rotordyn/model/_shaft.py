@@ -1,9 +1,9 @@
 """The turning body: materials, shaft sections, sleeves and disks."""
 
 import math
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from rotordyn.model._base import (
     Density,
@@ -17,6 +17,9 @@ from rotordyn.model._base import (
     Part,
     PlacedPart,
 )
+
+# Beyond these, in m and Pa, a value was surely meant in another unit.
+_WIDEST, _SOFTEST = 5, 3e5
 
 
 class Material(Description):
@@ -95,11 +98,22 @@ class Section(Part):
 
     @model_validator(mode="after")
     def _check_walls(self) -> Self:
-        for outer_start, outer_end, inner_start, inner_end, _ in self.tubes():
+        stiffest = 0.0
+        for outer_start, outer_end, inner_start, inner_end, material in self.tubes():
+            stiffest = max(stiffest, material.youngs_modulus)
+            if (outer := max(outer_start, outer_end)) > _WIDEST:
+                raise ValueError(
+                    f'outer_diameter={outer:g} is over {_WIDEST} m; give metres, or "{outer:g} mm"'
+                )
             if inner_start >= outer_start:
                 _refuse_bore(inner_start, outer_start)
             if inner_end >= outer_end:
                 _refuse_bore(inner_end, outer_end)
+        if stiffest < _SOFTEST:
+            raise ValueError(
+                f"a youngs_modulus of {stiffest:g} Pa makes no shaft; "
+                'give pascals, or text such as "205 GPa"'
+            )
         return self
 
     def tubes(self) -> list[Tube]:
@@ -122,13 +136,24 @@ class Section(Part):
 
 
 class _Ring(PlacedPart):
+    model_config = ConfigDict(title="Disk.from_geometry")
     outer_diameter: Length
     inner_diameter: Distance
     width: Length
 
 
 class Disk(PlacedPart):
-    """A rigid body on the shaft, with its ``mass`` in kg and its two inertias in kg m²."""
+    """A rigid body on the shaft, such as a wheel or a coupling half.
+
+    Parameters
+    ----------
+    at : float
+        Axial position in metres.
+    mass : float
+        In kg.
+    polar_inertia, diametral_inertia : float
+        About the shaft's axis, and about a diameter through its centre, in kg m².
+    """
 
     mass: Mass
     polar_inertia: Inertia
@@ -145,15 +170,17 @@ class Disk(PlacedPart):
         material: Material = STEEL,
         name: str | None = None,
     ) -> Self:
-        """A uniform ring, with lengths in metres. Its bore is usually the shaft's diameter."""
-        size = _Ring.model_validate(
-            {
-                "at": at,
-                "outer_diameter": outer_diameter,
-                "inner_diameter": inner_diameter,
-                "width": width,
-            }
-        )
+        """A uniform ring.
+
+        Parameters
+        ----------
+        outer_diameter, width, inner_diameter : float
+            In metres. The bore is usually the shaft's diameter.
+        material : Material
+        """
+        lengths: dict[str, Any] = {"at": at, "width": width}
+        lengths |= {"outer_diameter": outer_diameter, "inner_diameter": inner_diameter}
+        size = _Ring(**lengths)
         outer, inner = size.outer_diameter, size.inner_diameter
         if inner >= outer:
             _refuse_bore(inner, outer)

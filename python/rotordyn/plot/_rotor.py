@@ -1,11 +1,21 @@
 """The rotor, drawn to scale."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from rotordyn.plot._axes import axes
+
+
+class HousingOutline(NamedTuple):
+    """The axial positions of a housing's parts."""
+
+    mounts: Sequence[float]
+    pedestals: Sequence[float]
+    stations: Sequence[float]
+    probes: Sequence[float]
 
 
 def draw_rotor(
@@ -16,6 +26,7 @@ def draw_rotor(
     bearings: Sequence[float],
     unbalances: Sequence[float],
     probes: Sequence[float],
+    housing: HousingOutline | None,
 ) -> Axes:
     """A section is its length and its tubes' diameters: outer at both ends, then inner."""
     ax = axes(ax, size=(8, 4))
@@ -53,8 +64,46 @@ def draw_rotor(
         if places:
             heights = [tops.get(at, radius(at)) + gap * size for at in places]
             ax.plot(places, heights, style, label=label)
+    if housing:
+        feet = {at: -radius(at) - 1.2 * size for at in bearings}
+        _draw_housing(ax, housing, feet, -max([outline.max(), *tops.values()]), size)
     ax.axhline(0, color="0.3", lw=0.6, ls="-.", zorder=3)
     ax.set(aspect="equal", xlabel="Axial position (m)", ylabel="Radius (m)")
     ax.margins(0.04, 0.12)
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False)
     return ax
+
+
+def _draw_housing(
+    ax: Axes, housing: HousingOutline, feet: dict[float, float], lowest: float, size: float
+) -> None:
+    """A bar below the rotor, with a post or a sprung block under the foot of each bearing."""
+    top = min(lowest - size, min(feet.values()) - 3 * size)
+    places = [*feet, *housing.mounts, *housing.stations, *housing.probes]
+    left, right = min(places) - size, max(places) + size
+    edge: dict[str, Any] = {"ec": "0.25", "lw": 0.7}
+
+    def block(left: float, right: float, top: float, **style: Any) -> None:
+        ax.fill([left, right, right, left], [top, top, top - size, top - size], **edge | style)
+
+    def spring(at: float, start: float, end: float, label: str = "") -> None:
+        zigzag = at + 0.4 * size * np.array([0, 0, 1, -1, 1, -1, 0, 0])
+        ax.plot(zigzag, np.linspace(start, end, 8), color="0.25", lw=0.9, label=label)
+
+    if housing.mounts or housing.stations:
+        block(left, right, top, fc="C4", label="housing")
+    else:
+        ax.plot([left, right], [top, top], color="0.25")
+    for index, at in enumerate(housing.mounts):
+        spring(at, top - size, top - 3 * size, "" if index else "mount")
+        ax.plot([at - size, at + size], [top - 3 * size] * 2, color="0.25")
+    seats = {}
+    for index, at in enumerate(housing.pedestals):
+        seats[at] = feet.pop(min(feet, key=lambda place: abs(place - at)))
+        block(at - size, at + size, seats[at], fc="C9", label="" if index else "pedestal")
+        spring(at, seats[at] - size, top)
+    for at, foot in feet.items():
+        ax.plot([at, at], [foot, top], color="C4", lw=3, solid_capstyle="butt", zorder=1)
+    if housing.probes:
+        heights = [seats.get(at, top) - size / 2 for at in housing.probes]
+        ax.plot(housing.probes, heights, "DC1", mec="k", ms=5, label="probe on the housing")

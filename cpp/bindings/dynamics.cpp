@@ -1,13 +1,14 @@
 #include <pybind11/eigen.h>
 #include <pybind11/stl.h>
 
-#include "bindings/bindings.hpp"
+#include "bindings/checkpoint.hpp"
 #include "dynamics/basis.hpp"
 #include "dynamics/crack.hpp"
 #include "dynamics/decimate.hpp"
 #include "dynamics/looseness.hpp"
 #include "dynamics/rub.hpp"
 #include "dynamics/spring.hpp"
+#include "dynamics/statics.hpp"
 #include "dynamics/stepper.hpp"
 
 namespace rotordyn {
@@ -34,7 +35,13 @@ void bind_dynamics(py::module_ m) {
       .def_readonly("shapes", &Basis::shapes)
       .def_readonly("frequencies", &Basis::frequencies)
       .def_readonly("cutoff", &Basis::cutoff);
-  m.def("reduce", &reduce, ReleaseGil());
+  m.def(
+      "reduce",
+      [](const Shaft& shaft, const VectorXd& springs, const MatrixXd& loads, double frequency,
+         Index min_modes, Index max_modes, py::handle checkpoint) {
+        return reduce(shaft, springs, loads, frequency, min_modes, max_modes, calling(checkpoint));
+      },
+      ReleaseGil());
 
   py::class_<ForceLaw, std::shared_ptr<ForceLaw>>(m, "ForceLaw");
   def_group<Spring, Index, double, double>(m, "springs");
@@ -45,9 +52,14 @@ void bind_dynamics(py::module_ m) {
   m.def("static_forces", &static_forces, ReleaseGil());
 
   py::class_<Excitation>(m, "Excitation").def(py::init<const Rows&, const std::vector<int>&>());
-  py::class_<Transition>(m, "Transition").def(py::init<MatrixXd, MatrixXd, MatrixXd, MatrixXd>());
+  py::class_<Pushes>(m, "Pushes").def(py::init<MatrixXd, MatrixXd, MatrixXd, MatrixXd, MatrixXd>());
+  py::class_<Transition>(m, "Transition").def(py::init<VectorXd, MatrixXd, Pushes>());
+  py::class_<Link>(m, "Link").def(py::init<Eigen::MatrixXf, Pushes, MatrixXd, MatrixXd>());
   py::class_<Stepper>(m, "Stepper")
-      .def(py::init<VectorXd, MatrixXd, MatrixXd, ForceLaws, Excitation, double>())
+      .def(py::init([](const VectorXd& state, const VectorXd& ports, const ForceLaws& laws,
+                       const Excitation& excitation, double limit, py::handle checkpoint) {
+        return Stepper(state, ports, laws, excitation, limit, calling(checkpoint));
+      }))
       .def("set_rate", &Stepper::set_rate)
       .def("fade_in", &Stepper::fade_in)
       .def(
@@ -59,8 +71,8 @@ void bind_dynamics(py::module_ m) {
           },
           ReleaseGil())
       .def_property(
-          "state", [](const Stepper& stepper) { return stepper.state; },
-          [](Stepper& stepper, const VectorXd& state) { stepper.state = state; })
+          "state", [](Stepper& stepper) { return stepper.state(); },
+          [](Stepper& stepper, const VectorXd& state) { stepper.state() = state; })
       .def_readwrite("angle", &Stepper::angle);
   m.def("decimate", &decimate, ReleaseGil());
 }

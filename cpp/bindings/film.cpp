@@ -1,9 +1,7 @@
 #include <pybind11/eigen.h>
 #include <pybind11/stl.h>
 
-#include <chrono>
-
-#include "bindings/bindings.hpp"
+#include "bindings/checkpoint.hpp"
 #include "film/equilibrium.hpp"
 #include "film/film_law.hpp"
 
@@ -56,21 +54,20 @@ void rotordyn::bind_film(py::module_ m) {
   py::class_<Support>(m, "Support")
       .def(py::init<MatrixXd, MatrixXd, VectorXd, VectorXd>(), "by_position"_a, "by_force"_a,
            "target"_a, "expected_forces"_a);
-  m.def("equilibrium", [](const std::vector<Bearing>& bearings, double speed,
-                          const Support& support, const py::function& checkpoint) {
-    using Clock = std::chrono::steady_clock;
-    auto last = Clock::now();
-    const py::gil_scoped_release release;
-    return equilibrium(bearings, speed, support, [&] {
-      if (Clock::now() - last < std::chrono::milliseconds(50)) return;
-      const py::gil_scoped_acquire acquire;
-      checkpoint();
-      last = Clock::now();
-    });
-  });
+  m.def(
+      "equilibrium",
+      [](const std::vector<Bearing>& bearings, double speed, const Support& support,
+         py::handle checkpoint) {
+        return equilibrium(bearings, speed, support, calling(checkpoint));
+      },
+      ReleaseGil());
 
   py::class_<FilmLaw, ForceLaw, std::shared_ptr<FilmLaw>>(m, "FilmLaw")
-      .def(py::init<std::vector<Bearing>, std::vector<BearingState>, double, Eigen::Index>(),
-           "bearings"_a, "states"_a, "speed"_a, "first_port"_a)
+      .def(py::init([](std::vector<Bearing> bearings, std::vector<BearingState> states,
+                       double speed, Eigen::Index first_port, py::handle checkpoint) {
+        const py::gil_scoped_release release;
+        return std::make_shared<FilmLaw>(std::move(bearings), std::move(states), speed, first_port,
+                                         calling(checkpoint));
+      }))
       .def_readwrite("memory", &FilmLaw::memory);
 }

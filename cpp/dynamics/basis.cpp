@@ -11,38 +11,52 @@ using Eigen::Index;
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// Makes `v` mass-orthonormal to the columns of `known`. Returns the norm of what was new in it.
-double orthonormalise(VectorXd& v, const Eigen::Ref<const MatrixXd>& known,
-                      const PlanarMatrix& mass) {
-  for (int pass = 0; pass < 2; ++pass) {  // the second removes the first one's rounding
-    const VectorXd momentum = mass * v;
-    v.noalias() -= known * (known.transpose() * momentum);
+/// A growing set of mass-orthonormal shapes.
+struct Span {
+  void reserve(Index columns) {
+    shapes.conservativeResize(mass.size(), columns);
+    momenta.conservativeResize(mass.size(), columns);
   }
-  const double norm = std::sqrt(v.dot((mass * v).col(0)));
-  v /= norm;
-  return norm;
-}
+
+  /// Adds what is new in `v`, if its norm is over `least`. Returns that norm.
+  double add(VectorXd v, double least = -1) {
+    for (int pass = 0; pass < 2; ++pass) {  // the second removes the first one's rounding
+      v.noalias() -= shapes.leftCols(size) * (momenta.leftCols(size).transpose() * v);
+    }
+    const VectorXd momentum = mass * v;
+    const double norm = std::sqrt(v.dot(momentum));
+    if (!(norm <= least)) {
+      shapes.col(size) = v / norm;
+      momenta.col(size++) = momentum / norm;
+    }
+    return norm;
+  }
+
+  const PlanarMatrix& mass;
+  MatrixXd shapes{}, momenta{};
+  Index size = 0;
+};
 
 /// Lanczos iteration on K^-1 M. Of its Ritz values, about the lower half have converged.
 Basis lowest_modes(const PlanarMatrix& mass, const PlanarMatrix& factored_stiffness,
-                   double frequency, Index min_modes, Index max_modes) {
+                   double frequency, Index min_modes, Index max_modes,
+                   const Checkpoint& checkpoint) {
   constexpr Index kSpare = 8;
   const Index n = mass.size();
-  MatrixXd krylov(n, 0);
+  Span krylov{mass};
   VectorXd diagonal, off_diagonal;
   VectorXd v = VectorXd::NullaryExpr(n, [](Index i) { return std::sin(1.0 + i * i); });
   v = factored_stiffness.solve((mass * v).col(0));
   for (Index wanted = min_modes;;) {
-    const Index done = krylov.cols(), steps = std::min(n, 2 * wanted + kSpare);
-    krylov.conservativeResize(n, steps);
+    const Index done = krylov.size, steps = std::min(n, 2 * wanted + kSpare);
+    krylov.reserve(steps);
     diagonal.conservativeResize(steps);
     off_diagonal.conservativeResize(steps);
     for (Index k = done; k < steps; ++k) {
-      off_diagonal[k] = orthonormalise(v, krylov.leftCols(k), mass);
-      krylov.col(k) = v;
-      const VectorXd momentum = mass * v;
-      v = factored_stiffness.solve(momentum);
-      diagonal[k] = v.dot(momentum);
+      checkpoint();
+      off_diagonal[k] = krylov.add(v);
+      v = factored_stiffness.solve(krylov.momenta.col(k));
+      diagonal[k] = v.dot(krylov.momenta.col(k));
     }
     // The solver's test of convergence expects entries of order one.
     const double scale = diagonal.maxCoeff();
@@ -52,7 +66,7 @@ Basis lowest_modes(const PlanarMatrix& mass, const PlanarMatrix& factored_stiffn
     const Index below = (frequencies.array() < frequency).count();
     const Index kept = std::min(steps, std::clamp(below, min_modes, max_modes));
     if (kept <= wanted || steps == n) {
-      return {krylov * ritz.eigenvectors().rightCols(kept).rowwise().reverse(),
+      return {krylov.shapes * ritz.eigenvectors().rightCols(kept).rowwise().reverse(),
               frequencies.head(kept),
               kept < steps ? frequencies[kept] : std::numeric_limits<double>::infinity()};
     }
@@ -63,22 +77,23 @@ Basis lowest_modes(const PlanarMatrix& mass, const PlanarMatrix& factored_stiffn
 }  // namespace
 
 Basis reduce(const Shaft& shaft, const VectorXd& springs, const MatrixXd& loads, double frequency,
-             Index min_modes, Index max_modes) {
+             Index min_modes, Index max_modes, const Checkpoint& checkpoint) {
   PlanarMatrix stiffness = shaft.stiffness;
   for (Index i = 0; i < shaft.size(); ++i) stiffness(i, i) += springs[i];
   PlanarMatrix factored = stiffness;
   factored.factorise();
-  const Basis modes = lowest_modes(shaft.mass, factored, frequency, min_modes, max_modes);
+  const Basis modes =
+      lowest_modes(shaft.mass, factored, frequency, min_modes, max_modes, checkpoint);
 
-  MatrixXd span = modes.shapes;
+  Span found{shaft.mass, modes.shapes, shaft.mass * modes.shapes, modes.shapes.cols()};
+  found.reserve(found.size + loads.cols());
   for (const auto& load : loads.colwise()) {
-    VectorXd deflection = factored.solve(load);
+    checkpoint();
+    const VectorXd deflection = factored.solve(load);
     const double size = std::sqrt(deflection.dot((shaft.mass * deflection).col(0)));
-    if (span.cols() < span.rows() && orthonormalise(deflection, span, shaft.mass) > 1e-11 * size) {
-      span.conservativeResize(Eigen::NoChange, span.cols() + 1);
-      span.rightCols<1>() = deflection;
-    }
+    if (found.size < shaft.size() && size > 0) found.add(deflection, 1e-11 * size);
   }
+  const auto span = found.shapes.leftCols(found.size);
 
   // Diagonalise the flexibility, not the stiffness: that keeps the low modes accurate.
   const Eigen::LLT<MatrixXd> projected(span.transpose() * (stiffness * span));
@@ -86,6 +101,7 @@ Basis reduce(const Shaft& shaft, const VectorXd& springs, const MatrixXd& loads,
   const Eigen::SelfAdjointEigenSolver<MatrixXd> ritz(root.transpose() * root);
   const MatrixXd unit_stiffness = root * ritz.eigenvectors().rowwise().reverse();
   const VectorXd frequencies = unit_stiffness.colwise().norm().cwiseInverse();
+  checkpoint();
   return {span * unit_stiffness * frequencies.asDiagonal(), frequencies, modes.cutoff};
 }
 

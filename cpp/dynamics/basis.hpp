@@ -1,6 +1,7 @@
 // The few planar shapes in which the reduced model moves.
 #pragma once
 
+#include "dynamics/checkpoint.hpp"
 #include "rotor/shaft.hpp"
 
 namespace rotordyn {
@@ -17,6 +18,7 @@ struct Basis {
 /// `springs` holds a grounding stiffness for each coordinate. Every mode below `frequency` is
 /// kept, but no fewer than `min_modes` and no more than `max_modes`.
 Basis reduce(const Shaft& shaft, const Eigen::VectorXd& springs, const Eigen::MatrixXd& loads,
-             double frequency, Eigen::Index min_modes, Eigen::Index max_modes);
+             double frequency, Eigen::Index min_modes, Eigen::Index max_modes,
+             const Checkpoint& checkpoint);
 
 }  // namespace rotordyn

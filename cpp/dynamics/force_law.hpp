@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <limits>
+#include <memory>
 #include <vector>
 
 namespace rotordyn {
@@ -14,11 +15,11 @@ inline constexpr double kAnyCorrection = std::numeric_limits<double>::infinity()
 ///
 /// For a static solve, `rate` is zero and `start` equals `end`.
 struct Step {
-  double rate;             ///< steps per second
-  double speed;            ///< of the shaft at mid-step, in rad/s
-  double angle, cos, sin;  ///< of the shaft at mid-step
-  Eigen::VectorXd start;   ///< the ports at the start of the step
-  Eigen::VectorXd end;     ///< the ports at its end: a guess, until `commit`
+  double rate;            ///< steps per second
+  double speed;           ///< of the shaft at mid-step, in rad/s
+  double cos, sin;        ///< of the shaft's angle at mid-step
+  Eigen::VectorXd start;  ///< the ports at the start of the step
+  Eigen::VectorXd end;    ///< the ports at its end: a guess, until `commit`
 
   /// The x and y that begin at `port`.
   Eigen::Vector2d middle(Eigen::Index port) const {
@@ -36,10 +37,14 @@ struct PortForces {
   double stride = kAnyCorrection;  ///< a law may shorten the longest correction to be tried
   bool idle = false;  ///< no law acts, so the step needs no solve; a law that acts must clear it
 
-  void add(Eigen::Index port, const Eigen::Vector2d& f, const Eigen::Matrix2d& derivative) {
+  /// A force in x and y, and its derivatives by the end's x and y.
+  void add(Eigen::Index port, const Eigen::Vector2d& f, const Eigen::Vector2d& by_x,
+           const Eigen::Vector2d& by_y) {
     idle = false;
-    force.segment<2>(port) += f;
-    jacobian.block<2, 2>(port, port) += derivative;
+    double *total = &force[port], *first = &jacobian(port, port), *second = first + jacobian.rows();
+    Eigen::Vector2d::Map(total) += f;
+    Eigen::Vector2d::Map(first) += by_x;
+    Eigen::Vector2d::Map(second) += by_y;
   }
 };
 
@@ -63,9 +68,11 @@ class ForceLaw {
 
   virtual Eigen::Index n_states() const { return 0; }
 
-  /// Writes `n_states` numbers that sum up the steps since the last call.
-  virtual void report(double*) {}
+  /// Writes `n_states` numbers that sum up the steps since the last call, and returns their end.
+  virtual double* report(double* states) { return states; }
 };
+
+using ForceLaws = std::vector<std::shared_ptr<ForceLaw>>;
 
 /// Laws that are evaluated one after another. A `Law` with a state has `commit` and `report`.
 template <class Law>
@@ -86,10 +93,11 @@ class Group final : public ForceLaw {
     }
   }
   Eigen::Index n_states() const override { return kHasState ? laws_.size() : 0; }
-  void report([[maybe_unused]] double* states) override {
+  double* report(double* states) override {
     if constexpr (kHasState) {
       for (Law& law : laws_) *states++ = law.report();
     }
+    return states;
   }
 
  private:

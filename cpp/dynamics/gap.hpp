@@ -41,9 +41,11 @@ struct Gap {
     tangent = {-normal.y(), normal.x()};
   }
 
-  /// A force's derivative by the end point, from those along the normal and along the tangent.
-  Eigen::Matrix2d derivative(const Eigen::Vector2d& along, const Eigen::Vector2d& across) const {
-    return along * normal.transpose() + across * tangent.transpose();
+  /// Adds a force, given its derivatives as the end moves along the normal and along the tangent.
+  void add(PortForces& forces, Eigen::Index port, const Eigen::Vector2d& force,
+           const Eigen::Vector2d& along, const Eigen::Vector2d& across) const {
+    forces.add(port, force, along * normal.x() + across * tangent.x(),
+               along * normal.y() + across * tangent.y());
   }
 
   bool touches;

@@ -32,7 +32,7 @@ struct Rub {
       const Eigen::Vector2d along = gap.normal + drag * gap.tangent;
       Eigen::Vector2d across = push * gap.normal_slope * (gap.tangent - drag * gap.normal);
       if (creeps) across += push * friction * step.rate / creep * gap.tangent;
-      forces.add(port, -push * along, gap.derivative(-push_slope * along, -across));
+      gap.add(forces, port, -push * along, -push_slope * along, -across);
       trust = std::min(trust, std::abs(std::abs(sliding) - creep) / step.rate);
     }
     return std::max(trust, gap.smallest);

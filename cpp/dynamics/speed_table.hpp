@@ -15,8 +15,7 @@ struct Bracket {
     share = std::clamp((speed - speeds[lower]) / (speeds[upper] - speeds[lower]), 0.0, 1.0);
   }
 
-  template <class Matrix>
-  auto blend(const Matrix& at_lower, const Matrix& at_upper) const {
+  auto blend(const auto& at_lower, const auto& at_upper) const {
     return at_lower + share * (at_upper - at_lower);
   }
 

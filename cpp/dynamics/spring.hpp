@@ -11,8 +11,9 @@ struct Spring {
   double stiffness, damping;
 
   double add_forces(const Step& step, PortForces& forces) const {
-    forces.add(port, -stiffness * step.middle(port) - damping * step.velocity(port),
-               -(stiffness / 2 + damping * step.rate) * Eigen::Matrix2d::Identity());
+    const double slope = -(stiffness / 2 + damping * step.rate);
+    forces.add(port, -stiffness * step.middle(port) - damping * step.velocity(port), {slope, 0},
+               {0, slope});
     return kAnyCorrection;
   }
 };

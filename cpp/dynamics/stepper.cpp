@@ -1,21 +1,26 @@
 #include "dynamics/stepper.hpp"
 
 #include <cmath>
+#include <thread>
 
-#include "dynamics/speed_table.hpp"
+#include "dynamics/port_solver.hpp"
 
 namespace rotordyn {
 namespace {
 
 using Eigen::Index;
-using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 /// In the checked build, aborts if Eigen allocates during its lifetime.
 struct NoAllocation {
 #ifdef EIGEN_RUNTIME_NO_MALLOC
-  NoAllocation() { Eigen::internal::set_is_malloc_allowed(false); }
-  ~NoAllocation() { Eigen::internal::set_is_malloc_allowed(true); }
+  NoAllocation() { allow(false); }
+  ~NoAllocation() { allow(true); }
+  // Eigen's flag is global, so worker threads leave it alone.
+  static inline const std::thread::id loader = std::this_thread::get_id();
+  static void allow(bool yes) {
+    if (std::this_thread::get_id() == loader) Eigen::internal::set_is_malloc_allowed(yes);
+  }
 #endif
 };
 
@@ -25,116 +30,132 @@ double smooth(double t) { return t * t * t * t * (35 + t * (-84 + t * (70 - 20 *
 double turned(double angle, double by) {
   constexpr double kTurn = 2 * std::numbers::pi;
   angle += by;
-  return angle < kTurn ? angle : std::fmod(angle, kTurn);
+  if (angle >= kTurn) [[unlikely]]
+    return std::fmod(angle, kTurn);
+  return angle;
 }
 
 }  // namespace
 
-Stepper::Stepper(VectorXd initial, MatrixXd ports, MatrixXd sensors, ForceLaws laws,
-                 Excitation excitation, double limit)
-    : state(std::move(initial)),
-      ports_(std::move(ports)),
-      sensors_(std::move(sensors)),
+Stepper::Stepper(VectorXd state, const VectorXd& ports, ForceLaws laws, Excitation excitation,
+                 double limit, Checkpoint checkpoint)
+    : laws_(std::move(laws)),
       excitation_(std::move(excitation)),
-      solver_(std::move(laws), ports_.cols()),
       limit_(limit),
-      scratch_(state.size()),
-      unloaded_(ports_.transpose() * state) {
-  step_ = {0, 0, 0, 1, 0, unloaded_, unloaded_};
+      checkpoint_(std::move(checkpoint)),
+      step_{0, 0, 1, 0, ports, ports},
+      loads_(kBatch, excitation_.width()) {
+  structure_.state = std::move(state);
   Index n_states = 0;
-  for (const auto& law : solver_.laws()) n_states += law->n_states();
+  for (const auto& law : laws_) n_states += law->n_states();
   reports_.resize(n_states);
 }
 
-void Stepper::set_rate(double rate, std::vector<double> speeds,
-                       std::vector<Transition> transitions) {
+void Stepper::set_rate(double rate, std::vector<double> speeds, std::vector<Transition> transitions,
+                       std::vector<Link> links, std::size_t index) {
   step_.rate = rate;
   step_time_ = 1 / rate;
-  speeds_ = std::move(speeds);
-  transitions_ = std::move(transitions);
-  transition_ = transitions_.front();
-  transition_speed_ = speeds_.front();
+  structure_.set_steps(std::move(speeds), std::move(transitions), std::move(links), index);
 }
 
 Stepper::Outcome Stepper::advance(const Eigen::Ref<const VectorXd>& speeds, Index substeps,
                                   RowsView readings, RowsView states) {
+  switch (step_.end.size()) {
+    case 2:
+      return run<2>(speeds, substeps, readings, states);
+    case 4:
+      return run<4>(speeds, substeps, readings, states);
+    case 6:
+      return run<6>(speeds, substeps, readings, states);
+    case 8:
+      return run<8>(speeds, substeps, readings, states);
+    default:
+      return run<Eigen::Dynamic>(speeds, substeps, readings, states);
+  }
+}
+
+[[gnu::noinline, gnu::flatten]] void Stepper::turn(const double* speeds, Index substeps,
+                                                   Index substep, Index count) {
+  const double share = 1.0 / substeps, step_time = step_time_;
+  double now = angle;
+  for (Index row = 0; row < count; ++speeds, substep = 0) {
+    const double change = (speeds[1] - speeds[0]) * share;
+    for (; substep < substeps && row < count; ++substep, ++row) {
+      const double speed = turning_speeds_[row] = speeds[0] + (substep + 0.5) * change;
+      if (change != 0 || speed != scaled_for_) {
+        excitation_.scale(speed, change * step_.rate, faded_ < 1 ? smooth(faded_) : 1);
+        scaled_for_ = faded_ >= 1 && change == 0 ? speed : NAN;
+        faded_ += fade_rate_;
+      }
+      excitation_.evaluate(turned(now, speed * step_time / 2), &loads_(row, 0));
+      now = turned(now, speed * step_time);
+    }
+  }
+  angle = now;
+}
+
+template <int Ports>
+[[gnu::flatten]] Stepper::Outcome Stepper::run(const Eigen::Ref<const VectorXd>& speeds,
+                                               Index substeps, RowsView& readings,
+                                               RowsView& states) {
+  using Vector = typename PortSolver<Ports>::Vector;
+  PortSolver<Ports> solver(laws_, step_, structure_.pushes.flexibility);
+  const Index n = solver.size(), intervals = speeds.size() - 1, sensors = readings.rows();
+  Eigen::Map<Vector> start(step_.start.data(), n), end(step_.end.data(), n);
+  Eigen::Map<Vector> pending(structure_.inputs.data(), n);
+  const double* outputs = structure_.outputs.data();
+  const double* feedthrough = structure_.pushes.feedthrough.data();
+  Vector ahead = Vector::Zero(n);
   [[maybe_unused]] const NoAllocation guard;
-  const Index intervals = speeds.size() - 1;
-  for (Index k = 0; k < intervals; ++k) {
-    const double change = (speeds[k + 1] - speeds[k]) / substeps;
-    use_speed((speeds[k] + speeds[k + 1]) / 2);
-    for (Index i = 0; i < substeps; ++i) {
-      if (readings.size() > 0) {
-        auto now = readings.col(k * substeps + i);
-        Index j = 0;
-        for (; j + 1 < now.size(); j += 2) now.segment<2>(j) = read_pair(sensors_, j, state);
-        if (j < now.size()) now[j] = sensors_.col(j).dot(state);
+
+  for (Index k = 0, steps = 0; k < intervals; ++k) {
+    structure_.use_speed((speeds[k] + speeds[k + 1]) / 2);
+    for (Index i = 0; i < substeps; ++i, ++steps) {
+      const Index row = steps & (kBatch - 1);
+      if (row == 0) [[unlikely]] {
+        if (const Failure cause = diagnose(); cause != Failure::kNone) return {k, cause};
+        checkpoint_();
+        turn(speeds.data() + k, substeps, i, std::min(kBatch, intervals * substeps - steps));
       }
-      if (!step(speeds[k] + (i + 0.5) * change, change * step_.rate)) {
-        if (!intact()) return {k, Failure::kBroken};
-        return {k, within_limit() ? Failure::kNoSolution : Failure::kTooLarge};
+      const double* loads = &loads_(row, 0);
+      for (Index j = 0; j < excitation_.channels(); j += 2) {
+        Eigen::Vector2d::Map(pending.data() + n + j) = Eigen::Vector2d::Map(loads + j);
+      }
+      structure_.step(n + excitation_.channels(), n + sensors);
+      if (n > 0) {
+        step_.speed = turning_speeds_[row];
+        step_.cos = loads[excitation_.channels()];
+        step_.sin = loads[excitation_.channels() + 1];
+        ahead = 2 * end - start;
+        start = end;
+        end = ahead;
+        for (const auto& law : laws_) law->predict(step_);
+        if (!solver.solve(outputs)) [[unlikely]] {
+          const Failure cause = diagnose();
+          return {k, cause == Failure::kNone ? Failure::kNoSolution : cause};
+        }
+        pending = solver.force();
+        for (const auto& law : laws_) law->commit(step_);
+      }
+      for (Index j = 0; j < sensors; ++j) {
+        readings(j, steps) =
+            outputs[n + j] + (n ? pending.dot(Vector::Map(feedthrough + j * n, n)) : 0);
       }
     }
-    const bool due = substeps > 8 || k % 8 == 0 || k + 1 == intervals;
-    if (due && !intact()) return {k, Failure::kBroken};
-    if (due && !within_limit()) return {k, Failure::kTooLarge};
+    if (reports_.size() == 0) continue;
     double* report = reports_.data();
-    for (const auto& law : solver_.laws()) {
-      law->report(report);
-      report += law->n_states();
-    }
+    for (const auto& law : laws_) report = law->report(report);
     for (Index j = 0; j < states.rows(); ++j) states(j, k) = reports_[j];
   }
-  return {intervals, Failure::kNone};
+  structure_.absorb();
+  return {intervals, diagnose()};
 }
 
-void Stepper::use_speed(double speed) {
-  if (speeds_.size() < 2 || speed == transition_speed_) return;
-  transition_speed_ = speed;
-  const Bracket at(speeds_, speed);
-  for (const auto part : {&Transition::propagator, &Transition::from_loads, &Transition::from_ports,
-                          &Transition::flexibility}) {
-    transition_.*part = at.blend(transitions_[at.lower].*part, transitions_[at.upper].*part);
+Stepper::Failure Stepper::diagnose() const {
+  if (!std::ranges::all_of(laws_, [](const auto& law) { return law->intact(); })) {
+    return Failure::kBroken;
   }
-}
-
-bool Stepper::step(double speed, double acceleration) {
-  step_.speed = speed;
-  step_.angle = turned(angle, speed * step_time_ / 2);
-  angle = turned(angle, speed * step_time_);
-  const double fade = faded_ < 1 ? smooth(faded_) : 1;
-  faded_ += fade_rate_;
-  excitation_.evaluate(step_.angle, speed, acceleration, fade);
-
-  propagate(transition_, excitation_.channels(), state, scratch_);
-  if (unloaded_.size() == 0) return true;
-
-  step_.cos = excitation_.cos();
-  step_.sin = excitation_.sin();
-  for (Index j = 0; j < unloaded_.size(); j += 2) {
-    unloaded_.segment<2>(j) = read_pair(ports_, j, state);
-    const Eigen::Vector2d now = step_.end.segment<2>(j);
-    step_.end.segment<2>(j) = 2 * now - step_.start.segment<2>(j);
-    step_.start.segment<2>(j) = now;
-  }
-  for (const auto& law : solver_.laws()) law->predict(step_);
-  if (!solver_.solve(step_, unloaded_, transition_.flexibility)) return false;
-  if (!solver_.idle()) add_columns(transition_.from_ports, 0, solver_.force().data(), state);
-  for (const auto& law : solver_.laws()) law->commit(step_);
-  return true;
-}
-
-bool Stepper::intact() const {
-  return std::ranges::all_of(solver_.laws(), [](const auto& law) { return law->intact(); });
-}
-
-bool Stepper::within_limit() const {
-  for (const MatrixXd* columns : {&ports_, &sensors_}) {
-    for (Index j = 0; j < columns->cols(); ++j) {
-      if (!(std::abs(columns->col(j).dot(state)) < limit_)) return false;
-    }
-  }
-  return true;
+  return (structure_.outputs.array().abs() < limit_).all() ? Failure::kNone : Failure::kTooLarge;
 }
 
 }  // namespace rotordyn

@@ -5,9 +5,12 @@
 // stiffness and any step. The error is of second order in the step, and only through the laws.
 #pragma once
 
+#include <cmath>
+
+#include "dynamics/checkpoint.hpp"
 #include "dynamics/excitation.hpp"
-#include "dynamics/port_solver.hpp"
-#include "dynamics/transition.hpp"
+#include "dynamics/force_law.hpp"
+#include "dynamics/modal_state.hpp"
 
 namespace rotordyn {
 
@@ -21,46 +24,53 @@ class Stepper {
     Failure failure;
   };
 
-  /// The columns of `ports` and `sensors` read displacements from the state. A run fails once one
-  /// of them has passed `limit`.
-  Stepper(Eigen::VectorXd state, Eigen::MatrixXd ports, Eigen::MatrixXd sensors, ForceLaws laws,
-          Excitation excitation, double limit);
+  /// Starts at rest in `state`, which puts the ports at `ports`. A run fails once a port or a
+  /// sensor has passed `limit`.
+  Stepper(Eigen::VectorXd state, const Eigen::VectorXd& ports, ForceLaws laws,
+          Excitation excitation, double limit, Checkpoint checkpoint);
 
-  /// Sets the steps per second, with their transition at each of the rising `speeds` in rad/s.
-  void set_rate(double rate, std::vector<double> speeds, std::vector<Transition> transitions);
+  /// Sets the steps per second. The other arguments are those of `ModalState::set_steps`.
+  void set_rate(double rate, std::vector<double> speeds, std::vector<Transition> transitions,
+                std::vector<Link> links, std::size_t index);
 
   /// Brings the excitation in smoothly over the next `steps` steps.
   void fade_in(double steps) {
     faded_ = 0;
+    scaled_for_ = NAN;
     fade_rate_ = 1 / steps;
   }
 
-  /// Takes `substeps` steps from each of `speeds` to the next. `readings` gets the sensors at the
-  /// start of each step, and `states` the laws' reports for each interval; either may be empty.
+  /// Takes `substeps` steps from each of `speeds`, in rad/s, to the next. `readings` gets the
+  /// sensors after each step, and `states` the laws' reports for each interval; either may have no
+  /// rows.
   Outcome advance(const Eigen::Ref<const Eigen::VectorXd>& speeds, Eigen::Index substeps,
                   RowsView readings, RowsView states);
 
-  Eigen::VectorXd state;
+  Eigen::VectorXd& state() { return structure_.state; }
   double angle = 0;  ///< of the shaft, from 0 to 2 pi
 
  private:
-  void use_speed(double speed);
-  bool step(double speed, double acceleration);
-  bool intact() const;
-  bool within_limit() const;
+  template <int Ports>
+  Outcome run(const Eigen::Ref<const Eigen::VectorXd>& speeds, Eigen::Index substeps,
+              RowsView& readings, RowsView& states);
+  /// Turns the shaft through `count` steps, from a `substep` of the interval at `speeds`.
+  void turn(const double* speeds, Eigen::Index substeps, Eigen::Index substep, Eigen::Index count);
+  Failure diagnose() const;
 
-  Eigen::MatrixXd ports_, sensors_;
+  ModalState structure_;
+  ForceLaws laws_;
   Excitation excitation_;
-  PortSolver solver_;
   double limit_;
-
-  std::vector<double> speeds_;
-  std::vector<Transition> transitions_;
-  Transition transition_;
-  double transition_speed_ = 0, step_time_ = 0, faded_ = 1, fade_rate_ = 0;
+  Checkpoint checkpoint_;
 
   Step step_;
-  Eigen::VectorXd scratch_, unloaded_, reports_;
+  // What depends only on the shaft is found for a batch of steps, away from the wait for the laws.
+  static constexpr Eigen::Index kBatch = 128;
+  Rows loads_;
+  std::array<double, kBatch> turning_speeds_;
+  Eigen::VectorXd reports_;
+  double step_time_ = 0, faded_ = 1, fade_rate_ = 0;
+  double scaled_for_ = NAN;  ///< the constant speed for which the excitation is scaled in full
 };
 
 }  // namespace rotordyn

@@ -69,8 +69,8 @@ void BearingSet::solve(double speed, bool steady, bool slopes) {
     }
   }
   for (const auto& batch : batches_) {
-    if (steady) checkpoint();
-    batch->solve(steady ? kSteadyTolerance : kStepTolerance);
+    if (steady || slopes) checkpoint();
+    batch->solve(steady ? kSteadyTolerance : kStepTolerance, checkpoint);
     if (steady || slopes) batch->find_losses();
     if (slopes || (!steady && batch->outgrew_slopes())) batch->find_slopes();
   }

@@ -1,14 +1,9 @@
 // Bearings whose films are solved together: the coupling of a ring's films, its speed, and heat.
 #pragma once
 
-#include <functional>
-
 #include "film/reynolds.hpp"
 
 namespace rotordyn::film {
-
-/// Called often during a steady solve, which it may end by throwing.
-using Checkpoint = std::function<void()>;
 
 class BearingSet {
  public:

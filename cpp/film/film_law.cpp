@@ -20,7 +20,7 @@ PortVector ports_of(const Film& film, const Eigen::VectorXd& all, Eigen::Index f
 }  // namespace
 
 FilmLaw::FilmLaw(std::vector<Bearing> bearings, std::vector<BearingState> states, double speed,
-                 Eigen::Index port)
+                 Eigen::Index port, Checkpoint checkpoint)
     : set_(std::move(bearings)), speed_(speed), slopes_age_(kSlopesLife) {
   for (int b = 0; b < set_.size(); ++b) {
     int index = 0;
@@ -30,6 +30,7 @@ FilmLaw::FilmLaw(std::vector<Bearing> bearings, std::vector<BearingState> states
     }
   }
   set_.states = std::move(states);
+  set_.checkpoint = std::move(checkpoint);
   set_.settle(speed);
   set_.hold_liners();
 }
@@ -116,7 +117,7 @@ void FilmLaw::commit(const Step& step) {
 
 Eigen::Index FilmLaw::n_states() const { return 3 * static_cast<Eigen::Index>(tracks_.size()); }
 
-void FilmLaw::report(double* states) {
+double* FilmLaw::report(double* states) {
   for (const Track& track : tracks_) {
     if (track.film == 0) *states++ = track.thinnest;
     states[-1] = std::min(states[-1], track.thinnest);
@@ -133,6 +134,7 @@ void FilmLaw::report(double* states) {
     *states++ = std::exchange(track.asperity_load, 0);
     track.thinnest = INFINITY;
   }
+  return states;
 }
 
 }  // namespace rotordyn::film

@@ -13,14 +13,14 @@ namespace rotordyn::film {
 class FilmLaw final : public ForceLaw {
  public:
   FilmLaw(std::vector<Bearing> bearings, std::vector<BearingState> states, double speed,
-          Eigen::Index first_port);
+          Eigen::Index first_port, Checkpoint checkpoint);
 
   void predict(Step& step) override;
   double add_forces(const Step& step, PortForces& forces) override;
   void commit(const Step& step) override;
   bool intact() const override { return intact_; }
   Eigen::Index n_states() const override;
-  void report(double* states) override;
+  double* report(double* states) override;
 
   /// Caps the time constants of ring speeds and temperatures, in seconds, while a run settles.
   double memory = INFINITY;

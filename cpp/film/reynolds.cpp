@@ -24,12 +24,13 @@ class Solver final : public Reynolds {
         solution_(columns_, n()),
         responses_(columns_, (kUsedPorts + 1) * n()) {}
 
-  void solve(double tolerance) override {
+  void solve(double tolerance, const Checkpoint& checkpoint) override {
     equations_.update(motion);
     if (!std::exchange(started_, true) && !guembel_) guess_cavity(equations_, length_ratio_);
     const auto load = [this](int column, auto& sides) { equations_.load(column, sides[0]); };
     // The edge of a cavity retreats by one column a pass.
     for (int pass = 0; pass < columns_; ++pass) {
+      if (pass > 1) checkpoint();
       solver_.solve(equations_, load, solution_);
       if (guembel_ || move_cavity(equations_, solution_, tolerance)) break;
     }

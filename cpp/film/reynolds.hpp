@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "dynamics/checkpoint.hpp"
 #include "film/film.hpp"
 #include "film/lanes.hpp"
 
@@ -41,7 +42,7 @@ class Reynolds {
 
   /// Solves for `motion` and sets the forces and hole flows. The cavity starts from the last
   /// solution's, and moves until it is within the `tolerance` of move_cavity.
-  virtual void solve(double tolerance) = 0;
+  virtual void solve(double tolerance, const Checkpoint& checkpoint) = 0;
 
   /// Sets the oil's drag and side flow, for the last solution.
   virtual void find_losses() = 0;

@@ -28,7 +28,11 @@ class Banded {
     for (Eigen::Index c = 0; c < x.cols(); ++c) {
       for (Eigen::Index i = 0; i < size_; ++i) {
         Scalar sum = 0;
-        for (auto j = first_column(i); j < end_column(i); ++j) sum += (*this)(i, j) * x(j, c);
+        if (i >= Half && i + Half < size_) {  // a fixed length unrolls
+          for (int j = 0; j <= 2 * Half; ++j) sum += rows_(i, j) * x(i - Half + j, c);
+        } else {
+          for (auto j = first_column(i); j < end_column(i); ++j) sum += (*this)(i, j) * x(j, c);
+        }
         y(i, c) = sum;
       }
     }
@@ -52,7 +56,7 @@ class Banded {
       const Scalar inverse = a(k, k) = Eigen::numext::conj(a(k, k)) * (1 / largest);
       const Span upper = span(k, k + 1);
       for (auto i = k + 1; i <= k + Half; ++i) {
-        if (a(i, k) != Scalar(0)) span(i, k + 1) -= (a(i, k) *= inverse) * upper;
+        if (a(i, k) != Scalar(0)) span(i, k + 1) -= (a(i, k) = times(a(i, k), inverse)) * upper;
       }
     }
   }
@@ -64,11 +68,13 @@ class Banded {
     for (Eigen::Index k = 0; k < size_; ++k) {
       std::swap(x[k], x[pivots_[k]]);
       const Scalar known = x[k];
-      for (auto i = k + 1; i <= k + Half; ++i) x[i] -= (*this)(i, k) * known;
+      for (auto i = k + 1; i <= k + Half; ++i) x[i] -= times((*this)(i, k), known);
     }
     for (Eigen::Index k = size_ - 1; k >= 0; --k) {
-      const Eigen::Map<const Span> upper(&rows_(k, Half + 1));
-      x[k] = (x[k] - (upper * x.template segment<kReach>(k + 1).array()).sum()) * (*this)(k, k);
+      // The nearest unknown comes last, as it is the last to be known.
+      Scalar sum = x[k];
+      for (int j = kReach; j > 0; --j) sum -= times(rows_(k, Half + j), x[k + j]);
+      x[k] = times(sum, (*this)(k, k));
     }
     return x.head(size_);
   }
@@ -79,6 +85,15 @@ class Banded {
   static constexpr int kWidth = Half + 1 + kReach;
   using Rows = Eigen::Matrix<Scalar, Eigen::Dynamic, kWidth, Eigen::RowMajor>;
   using Span = Eigen::Array<Scalar, kReach, 1>;
+
+  /// Without the standard product's slow care for infinities.
+  static Scalar times(const Scalar& a, const Scalar& b) {
+    if constexpr (std::is_same_v<Scalar, double>) {
+      return a * b;
+    } else {
+      return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+    }
+  }
 
   Eigen::Map<Span> span(Eigen::Index i, Eigen::Index j) { return Eigen::Map<Span>(&(*this)(i, j)); }
 

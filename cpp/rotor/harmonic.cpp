@@ -46,15 +46,20 @@ ComplexRows receptances(const Shaft& shaft, const Eigen::VectorXd& speeds,
                         const ComplexRows& impedances, const ComplexRows& forces,
                         const ComplexRows& sensors) {
   const ComplexRows inputs = regroup(forces, 2), outputs = regroup(sensors, 2);
-  ComplexRows result(speeds.size(), outputs.rows() * inputs.rows());
+  std::vector<std::pair<Index, Index>> read;  // a sensor reads only a few coordinates
+  for (Index out = 0; out < outputs.rows(); ++out) {
+    for (Index i = 0; i < outputs.cols(); ++i) {
+      if (outputs(out, i) != 0.0) read.emplace_back(out, i);
+    }
+  }
+  ComplexRows result = ComplexRows::Zero(speeds.size(), outputs.rows() * inputs.rows());
   DynamicStiffness z(2 * shaft.size());
   for (Index k = 0; k < speeds.size(); ++k) {
     factorise(z, shaft, speeds[k], frequencies[k], support_nodes, impedances.row(k).data());
     for (Index in = 0; in < inputs.rows(); ++in) {
       const Eigen::VectorXcd motion = z.solve(inputs.row(in).transpose());
-      for (Index out = 0; out < outputs.rows(); ++out) {
-        result(k, out * inputs.rows() + in) =
-            outputs.row(out).cwiseProduct(motion.transpose()).sum();
+      for (const auto& [out, i] : read) {
+        result(k, out * inputs.rows() + in) += outputs(out, i) * motion[i];
       }
     }
   }

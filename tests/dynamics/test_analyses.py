@@ -199,6 +199,17 @@ def test_at_a_critical_speed_a_mode_is_as_fast_as_the_shaft(n_speeds):
         assert 60 * rd.modal(two_disks(), rpm=rpm).frequencies[mode] == pytest.approx(rpm, 1e-5)
 
 
+def test_critical_speeds_include_those_of_modes_that_are_not_followed():
+    few, many = (rd.campbell(two_disks(), rpm=[0, 8000, 16_000], n_modes=n) for n in (1, 10))
+    assert len(many.critical_speeds) > 4
+    np.testing.assert_allclose(few.critical_speeds, many.critical_speeds, rtol=1e-4)
+    assert list(few.critical_whirl) == list(many.critical_whirl)
+    assert few.frequencies.shape == (3, 1)
+    assert list(few.critical_modes[:3]) == [0, -1, -1]
+    with pytest.raises(ValueError, match="several speeds"):
+        rd.campbell(two_disks(), rpm=6000)
+
+
 def test_a_mode_that_becomes_overdamped_makes_no_critical_speed():
     rotor = two_disks(None, rpm=[0, 9000], cxx=[1e3, 1e5])
     diagram = rd.campbell(rotor, rpm=np.linspace(0, 1500, 60))

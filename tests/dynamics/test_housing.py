@@ -189,14 +189,23 @@ def test_blade_pass_grows_with_the_square_of_the_speed():
     np.testing.assert_allclose(phasors(run, [5])[:, 0], [0, expected], atol=1e-4 * abs(expected))
 
 
-def test_flow_noise_gives_the_variance_of_its_spectrum():
+@pytest.mark.parametrize(("damping", "duration"), [(60, 2000), (60, 9000), (1.5, 9000)])
+def test_flow_noise_gives_the_variance_of_its_spectrum(damping, duration):
     noise = rd.FlowNoise(at=0.5, rms=8, rpm=1200, band=(1, 100))
-    rotor = Jeffcott.rotor().replace({"excitations": [noise]})
-    runs = [rd.simulate(rotor, rpm=600, duration=2000, fs=250, random_state=0) for _ in range(2)]
+    rotor = Jeffcott.rotor().replace({"excitations": [noise], "bearings.2.cxx": damping})
+    options = {"rpm": 600, "duration": duration, "fs": 250, "probes": xy(0.5)[:1]}
+    runs = [rd.simulate(rotor, random_state=0, **options) for _ in range(2)]
     w = 2 * np.pi * np.linspace(1, 100, 20_000)
-    power = np.abs(2 / (Jeffcott.stiffness - Jeffcott.mass * w**2 + 1j * w * Jeffcott.damping)) ** 2
-    assert runs[0].signals[0].var() == pytest.approx(power.mean(), rel=0.05)
+    power = np.abs(2 / (Jeffcott.stiffness - Jeffcott.mass * w**2 + 1j * w * damping)) ** 2
+    assert runs[0].signals[0].var() == pytest.approx(power.mean(), rel=0.05 if damping > 2 else 0.1)
     np.testing.assert_array_equal(runs[0].signals, runs[1].signals)
+
+
+def test_the_drawings_show_the_housing():
+    labels = {text.get_text() for text in housed("all").plot().get_legend().get_texts()}
+    assert labels >= {"housing", "mount", "pedestal", "probe on the housing"}
+    lines = rd.modal(housed("body"), rpm=0, n_modes=3).plot().lines
+    assert sum(line.get_marker() == "s" for line in lines) == 3
 
 
 @pytest.mark.parametrize(

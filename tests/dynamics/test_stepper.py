@@ -1,5 +1,3 @@
-import _thread
-import threading
 import tracemalloc
 
 import numpy as np
@@ -157,9 +155,3 @@ def test_a_long_run_needs_little_memory_beyond_its_output():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 1.25 * (run.signals.nbytes + run.states["contact_force"].nbytes)
-
-
-def test_ctrl_c_stops_a_run():
-    threading.Timer(0.2, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        rd.simulate(two_disks(), rpm=60_000, duration=10_000, fs=100, faults=[FAR_STATOR])

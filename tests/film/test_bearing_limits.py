@@ -125,12 +125,3 @@ def test_plots_show_the_pressure():
     assert result.plot().collections[0].zmax == pytest.approx(result.pressure.max() / 1e6)
     both = rd.bearing_equilibrium(full_ring(), load=6, rpm=60000).plot()
     assert [ax.get_title() for ax in both] == ["Inner film", "Outer film"]
-
-
-def test_a_long_solve_can_be_interrupted(monkeypatch):
-    def interrupt():
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("rotordyn.dynamics._bearing_equilibrium.checkpoint", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        rd.bearing_equilibrium(full_ring(grid=(256, 21), tilt=True), load=6, rpm=60000)

@@ -24,6 +24,8 @@ from rotordyn.records._dataset import Dataset, FailedRun
 _BATCH_SAMPLES = 2**18
 #: How many samples may wait to be written to a file.
 _WAITING_SAMPLES = 2**22
+#: Every run's faults, and any rotor of its own, are drawn first and held in memory.
+_MOST_RUNS, _MOST_ROTORS = 1_000_000, 100_000
 
 
 def make_dataset(
@@ -87,7 +89,12 @@ def make_dataset(
     if _checks.non_negative("speed_wander", speed_wander) > 0.1:
         raise ValueError(f"speed_wander is a share of the speed, up to 0.1; got {speed_wander}")
     n_records = len(conditions) * _checks.count("n_per_class", n_per_class)
-    _checks.count("records_per_run", records_per_run)
+    n_runs = len(conditions) * -(-n_per_class // _checks.count("records_per_run", records_per_run))
+    if n_runs > (most := _MOST_ROTORS if callable(rotor) else _MOST_RUNS):
+        raise ValueError(
+            f"{n_runs} runs are over the limit of {most}; lower n_per_class, raise "
+            "records_per_run, or make several data sets"
+        )
     in_memory = 8 * n_samples * (path is None)
     too_large = "lower n_per_class" + (", duration or fs, or stream with path=" * (path is None))
     _checks.output_size(n_records * (in_memory + 500), too_large)

@@ -43,7 +43,10 @@ class MemoryStore:
             return Dataset(self._X, **self._description)
         description = select_rows(self._description, self._done)
         description["failures"] = failures
-        return Dataset(self._X[self._done], **description)
+        kept = np.flatnonzero(self._done)
+        for row, source in enumerate(kept):  # in place, as a copy would double the memory
+            self._X[row] = self._X[source]
+        return Dataset(self._X[: len(kept)], **description)
 
     def discard(self) -> None:
         pass

@@ -16,6 +16,7 @@ from rotordyn._parallel import checkpoint
 from rotordyn._result import Result
 from rotordyn.dynamics._film_core import core_bearing
 from rotordyn.dynamics._film_grid import AxialRule
+from rotordyn.dynamics._speed import RAD_PER_S
 from rotordyn.model._film_bearings import FilmBearing, FloatingRingBearing, JournalBearing
 
 if TYPE_CHECKING:
@@ -146,10 +147,10 @@ def bearing_equilibrium(
     """
     if not isinstance(bearing, JournalBearing | FloatingRingBearing):
         raise TypeError(f"bearing must be a JournalBearing or FloatingRingBearing, got {bearing!r}")
-    load, speed = non_negative("load", load), finite("rpm", rpm) * math.pi / 30
+    load, speed = non_negative("load", load), finite("rpm", rpm) * RAD_PER_S
+    if np.shape(slope) != (2,):
+        raise ValueError(f"slope must be the pair (dx/dz, dy/dz), got shape {np.shape(slope)}")
     slope = finite_array("slope", slope)
-    if slope.shape != (2,):
-        raise ValueError(f"slope must be the pair (dx/dz, dy/dz), got {slope}")
     if slope.any() and not bearing.tilt:
         raise ValueError(f"slope={slope} needs a bearing with tilt=True")
 

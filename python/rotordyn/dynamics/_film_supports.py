@@ -13,6 +13,7 @@ from rotordyn._checks import Array
 from rotordyn._native import core
 from rotordyn._parallel import checkpoint
 from rotordyn.dynamics._film_core import core_bearing
+from rotordyn.dynamics._speed import RAD_PER_S
 from rotordyn.model._film_bearings import FilmBearing, FloatingRingBearing
 from rotordyn.model._rotor import Rotor
 
@@ -76,7 +77,7 @@ class FilmSupports:
         expected = to_coordinates.T @ np.concatenate([pinned, weights])
         support = core.film.Support(by_position, by_force, target, expected)
         try:
-            found = core.film.equilibrium(self.native, rpm * np.pi / 30, support, checkpoint)
+            found = core.film.equilibrium(self.native, rpm * RAD_PER_S, support, checkpoint)
         except ValueError as error:
             raise ValueError(f"at rpm={rpm:g}, {error}") from None
 
@@ -108,24 +109,6 @@ class FilmSupports:
         through_rings = whole[:, :n, n:] @ np.linalg.pinv(rings) @ whole[:, n:, :n]
         return np.asarray(whole[:, :n, :n] - through_rings)
 
-    @property
-    def effort(self) -> float:
-        """About how many microseconds a time step takes."""
-        return sum(
-            len(b.films) * b.grid[0] * (b.grid[1] * (1 + b.tilt)) ** 3 / 5000 for b in self.bearings
-        )
-
-    def reports(self) -> dict[str, int]:
-        """From the name of each state that a run reports to its number of parts, in order."""
-        n_films = sum(len(bearing.films) for bearing in self.bearings)
-        counts = {
-            "min_film_thickness": len(self.bearings),
-            "ring_speed_ratio": n_films - len(self.bearings),
-            "film_temperature": n_films,
-            "asperity_load": n_films,
-        }
-        return {name: count for name, count in counts.items() if count}
-
 
 def _ports(bearings: Sequence[FilmBearing], n_coordinates: int, first_ring: int) -> Array:
     """Each film feels its inner surface less its outer one; a tilt counts as its edge's shift."""
@@ -143,15 +126,3 @@ def _ports(bearings: Sequence[FilmBearing], n_coordinates: int, first_ring: int)
         ):
             rows += list((inner - outer) * np.c_[[1, film.length / 2][:count]])
     return np.kron(np.reshape(rows, unit.shape), np.eye(2))
-
-
-def with_springs(on_anchors: Array, at_coordinates: Array, change: Array) -> Array:
-    """Responses after the dynamic stiffness at the shaft's coordinates has grown by `change`.
-
-    Each row of both arrays is the response to one force, anywhere and at the coordinates. The last
-    rows are those to a unit force on each coordinate, and are used up.
-    """
-    n = change.shape[-1]
-    flexibility, unchanged = at_coordinates[..., -n:, :].mT, at_coordinates[..., :-n, :].mT
-    reactions = np.linalg.solve(np.eye(n) + change @ flexibility, change @ unchanged)
-    return np.asarray(on_anchors[..., :-n, :] - reactions.mT @ on_anchors[..., -n:, :])

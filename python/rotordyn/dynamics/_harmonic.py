@@ -4,15 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rotordyn import _checks
 from rotordyn._checks import Array
 from rotordyn._parallel import checkpoint
-from rotordyn.dynamics import _recorder
+from rotordyn.dynamics import _recorder, _response
 from rotordyn.dynamics._loads import MAX_ORDER, Load, Setting, loads_of, powers
 from rotordyn.dynamics._roots import require_stable
-from rotordyn.dynamics._structure import RAD_PER_S, Structure, in_both_planes
+from rotordyn.dynamics._speed import RAD_PER_S
+from rotordyn.dynamics._structure import Structure, in_both_planes
 from rotordyn.model._faults import Fault
 from rotordyn.model._probe import Probe
 from rotordyn.model._rotor import Rotor
+
+#: Of all the series that are held at once.
+_MOST_TERMS = 2**20
 
 
 class SteadyResponse:
@@ -27,12 +32,19 @@ class SteadyResponse:
         self._setting = Setting(structure, rpm, int(min(30 * fs / (rpm or 1e-9), MAX_ORDER)))
         self._n_channels = len(probes)
         loads = loads_of(self._setting, [faults])
+        self._n_orders = 1 + max((load.orders[-1] for load in loads), default=0)
         self._transfers = self._transfer_functions(loads, probes, fs) if loads else []
 
     def record(self, runs: Sequence[Sequence[Fault]], angles: Array, n_samples: int) -> Array:
         """(runs, channels, samples), with the shaft at ``angles`` at each run's first sample."""
-        loads = loads_of(self._setting, runs)
-        n_orders = 1 + max((load.orders[-1] for load in loads), default=0)
+        most = 1 + _MOST_TERMS // (self._n_channels * self._n_orders)
+        if len(runs) > most:
+            signals = np.empty((len(runs), self._n_channels, n_samples))
+            for first in range(0, len(runs), most):
+                rows = slice(first, first + most)
+                signals[rows] = self.record(runs[rows], angles[rows], n_samples)
+            return signals
+        loads, n_orders = loads_of(self._setting, runs), self._n_orders
         series = np.zeros((len(runs), self._n_channels, n_orders), complex)
         for load, (along_x, along_y) in zip(loads, self._transfers, strict=True):
             x, y = load.amplitudes[:, None, :, 0], load.amplitudes[:, None, :, 1]
@@ -47,10 +59,13 @@ class SteadyResponse:
         """For each load, from its x and y amplitudes to the channels: (2, channels, orders)."""
         structure, rpm, _ = self._setting
         orders = np.unique(np.concatenate([load.orders for load in loads]))
+        _checks.output_size(
+            32 * len(loads) * len(probes) * len(orders), "use fewer probes or faults", limit=2**29
+        )
         frequencies = orders * rpm * RAD_PER_S
         forces = in_both_planes(np.array([load.pattern for load in loads]))
-        response = structure.receptances(
-            np.full(len(orders), rpm), frequencies, forces, structure.sensors(probes)
+        response = _response.receptances(
+            structure, np.full(len(orders), rpm), frequencies, forces, structure.sensors(probes)
         ).T.reshape(len(loads), 2, len(probes), len(orders))
         derivatives = np.array([[probe.derivative] for probe in probes])
         response = response * (1j * frequencies) ** derivatives
@@ -69,7 +84,11 @@ def _synthesise(series: Array, turn: float, n_samples: int) -> Array:
     matrix product.
     """
     n_rows, n_orders = series.shape
-    block = int(np.clip(np.sqrt(n_samples * n_rows), 1, min(n_samples, 2**18 // n_orders)))
+    block = int(
+        np.clip(
+            np.sqrt(n_samples * n_rows), 1, min(n_samples, 2**18 // n_orders, 1 + 2**22 // n_rows)
+        )
+    )
     block = -(-n_samples // -(-n_samples // block))
     waves = powers(-turn * np.arange(block), n_orders).view(float).T
     signals = np.empty((n_rows, n_samples))

@@ -1,4 +1,4 @@
-"""The housing as a small linear structure, and how it joins the shaft."""
+"""The housing as a small linear structure."""
 
 from collections.abc import Sequence
 
@@ -42,10 +42,14 @@ class HousingModel:
 
     def receptances(self, frequencies: Array, forces: Array, sensors: Array) -> Array:
         """(frequencies, sensors, forces), both laid out as ``rows`` are."""
-        w = frequencies[:, None, None]
-        dynamic = self.stiffness + 1j * w * self.damping - w**2 * np.eye(self.size)
+        w, n = frequencies[:, None, None], self._first_mode
+        loads, readers = (forces @ self.rows).T, sensors @ self.rows
+        masses = self.stiffness[:n, :n] + 1j * w * self.damping[:n, :n] - w**2 * np.eye(n)
+        # The modes do not interact.
+        modes = self.stiffness.diagonal()[n:] + 1j * w * self.damping.diagonal()[n:] - w**2
         return np.asarray(
-            sensors @ self.rows @ np.linalg.solve(dynamic, (forces @ self.rows).T[None])
+            readers[:, :n] @ np.linalg.solve(masses, loads[None, :n])
+            + readers[:, n:] / modes @ loads[n:]
         )
 
     def coordinates(self, motion: Array) -> Array:
@@ -80,21 +84,3 @@ class HousingModel:
 
     def _find(self, places: Sequence[float], at: float) -> int | None:
         return next((i for i, z in enumerate(places) if abs(z - at) <= self._tolerance), None)
-
-
-def join(shaft: Array, housing: Array, bearings: Array) -> Array:
-    """The receptances, (solves, sensors, forces), of a shaft whose bearings stand on a housing.
-
-    ``shaft`` holds those with the bearings on the ground, and ``housing`` those of the housing
-    alone. Both end with a row and a column for the x and y of each bearing, whose dynamic
-    stiffness is ``bearings``, (solves, bearings, 2, 2).
-    """
-    n = 2 * bearings.shape[1]
-    z = np.einsum("kbij,bc->kbicj", bearings, np.eye(n // 2)).reshape(-1, n, n)
-    # The force on the seats is `blocked + per_motion @ motion`.
-    blocked, per_motion = z @ shaft[:, -n:, :-n], z @ shaft[:, -n:, -n:] @ z - z
-    give = housing[:, -n:, -n:]
-    motion = np.linalg.solve(np.eye(n) - give @ per_motion, housing[:, -n:, :-n] + give @ blocked)
-    through_shaft = shaft[:, :-n, :-n] + shaft[:, :-n, -n:] @ z @ motion
-    through_housing = housing[:, :-n, :-n] + housing[:, :-n, -n:] @ (blocked + per_motion @ motion)
-    return np.asarray(through_shaft + through_housing)

@@ -7,9 +7,11 @@ import numpy as np
 
 from rotordyn._checks import Array
 from rotordyn._native import core
+from rotordyn.dynamics import _response
 from rotordyn.dynamics._crack import crack_span, softening
 from rotordyn.dynamics._film_supports import FilmSupports
-from rotordyn.dynamics._structure import RAD_PER_S, Structure, in_both_planes
+from rotordyn.dynamics._speed import RAD_PER_S
+from rotordyn.dynamics._structure import Structure, flat, in_both_planes
 from rotordyn.model._faults import BearingWear, Crack, Fault, Looseness, Rub
 from rotordyn.model._film_bearings import FilmBearing, JournalBearing
 from rotordyn.model._rotor import Rotor
@@ -36,8 +38,6 @@ class Laws:
         From a loose bearing to its play.
     contacts : list of (pattern, stiffness, damping)
         What strikes the rotor, and so limits the step.
-    states : dict
-        From the name of a reported state to its number of parts, in the order of the reports.
     """
 
     def __init__(
@@ -46,9 +46,9 @@ class Laws:
         self.structure, self.speeds, self.first = structure, speeds, first
         self.stiffness, self.damping = structure.coefficients(speeds)
         self.healthy_stiffness = self.stiffness[first].copy()
-        self.weight = np.outer([0, 1], structure.weight())
-        self.origin, self.film_state = structure.rest(
-            speeds[first], self.healthy_stiffness, self.weight
+        self.weight = structure.weight()
+        self.origin, self.film_state = _response.rest(
+            structure, speeds[first], self.healthy_stiffness, self.weight
         )
         wear = [fault for fault in faults if isinstance(fault, BearingWear)]
         self._worn = bool(wear)
@@ -58,7 +58,6 @@ class Laws:
         self.freed: dict[int, int] = {}
         self.plays: dict[int, float] = {}
         self.contacts: list[tuple[Array, float, float]] = []
-        self.states: dict[str, int] = {}
         self.native = [
             make(self, alike)
             for kind, make in _MAKERS.items()
@@ -80,26 +79,26 @@ class Laws:
     def anchored(self, anchor: float) -> Array:
         """``stiffness`` with a spring for each freed bearing, so that nothing floats."""
         stiffness = self.stiffness.copy()
-        stiffness[:, list(self.freed)] += anchor * np.eye(2)
+        for bearing in self.freed:
+            stiffness[:, bearing] += anchor * np.eye(2)
         return stiffness
 
     def bearing_loads(self, motion: Array) -> Array:
         """What a static motion puts on each bearing, (bearings, 2)."""
-        journals = self.structure.gaps() @ motion.T
+        journals = self.structure.gaps @ motion.T
         for bearing, play in self.plays.items():
             journals[bearing] *= 1 - play / max(np.hypot(*journals[bearing]), play)
         loads: Array = np.einsum("bij,bj->bi", self.healthy_stiffness, journals)
         if (films := self.structure.films) and self.film_state:
-            loads[films.indices] = -self.film_state.forces[: films.n_shaft][films.journals].reshape(
-                -1, 2
-            )
+            on_journals = self.film_state.forces[: films.n_shaft][films.journals]
+            loads[films.indices] = -on_journals.reshape(-1, 2)
         return loads
 
     def equilibrium(self, preload: Array) -> Array:
         """The static motion at the first speed."""
-        if not (self.native or self._worn or preload.any()):
-            return self.origin
         structure = self.structure
+        if not (self._worn or preload.any() or self.freed or self._acts_at_origin()):
+            return self.origin
         anchor = 1e-2 * min(structure.softness, np.abs(self.healthy_stiffness).max() or np.inf)
         ports, stiffness = self.ports(), self.anchored(anchor)[self.first]
         anchors = np.zeros(len(ports))
@@ -133,20 +132,45 @@ class Laws:
             "check that the stators of its rubs leave it room"
         )
 
+    def _acts_at_origin(self) -> bool:
+        if not self.native:
+            return False
+        position, n = flat(self.ports()) @ self.origin.ravel(), 2 * len(self.patterns)
+        speed = self.speeds[self.first] * RAD_PER_S
+        forces = core.dynamics.static_forces(
+            self.native, speed, position, position, np.zeros((n, n))
+        )
+        return forces is None or bool(forces.any())
+
     def _linearise(self, stiffness: Array, load: Array, ports: Array, pushes: Array) -> Array:
         """The motion under a load, then under a unit force at each port; exact at `pushes`."""
         structure = self.structure
         if not structure.films:
-            return structure.deflections(stiffness, np.concatenate([[load], ports]))
+            return _response.deflections(structure, stiffness, np.concatenate([[load], ports]))
         pushed = load + np.tensordot(pushes, ports, 1)
-        motion, self.film_state = structure.rest(self.speeds[self.first], stiffness, pushed)
-        slopes = structure.deflections(stiffness, ports, self.film_state)
+        motion, self.film_state = _response.rest(
+            structure, self.speeds[self.first], stiffness, pushed
+        )
+        slopes = _response.deflections(structure, stiffness, ports, self.film_state)
         return np.concatenate([[motion - np.tensordot(pushes, slopes, 1)], slopes])
 
 
 def is_kinked(fault: Fault) -> bool:
     """Whether it is a force law, whose stiffness jumps."""
     return type(fault) in _MAKERS
+
+
+def state_counts(rotor: Rotor, faults: Sequence[Fault]) -> dict[str, int]:
+    """From the name of each state that a run reports to its number of parts, in order."""
+    films = [len(bearing.films) for bearing in rotor.bearings if isinstance(bearing, FilmBearing)]
+    counts = {
+        "contact_force": sum(isinstance(fault, Rub) for fault in faults),
+        "min_film_thickness": len(films),
+        "ring_speed_ratio": sum(films) - len(films),
+        "film_temperature": sum(films),
+        "asperity_load": sum(films),
+    }
+    return {name: count for name, count in counts.items() if count}
 
 
 def _worn(structure: Structure, faults: Sequence[BearingWear]) -> Rotor:
@@ -178,7 +202,6 @@ def _rubs(laws: Laws, faults: Sequence[Rub]) -> Any:
         radius = rub.radius or structure.geometry.surface_radius(rub.at)
         contact = rub.clearance, rub.stiffness, rub.damping, rub.friction
         rows.append((laws.port(place), centre, *contact, radius))
-    laws.states["contact_force"] = len(rows)
     return core.dynamics.rubs(rows)
 
 
@@ -212,7 +235,7 @@ def _loose_bearings(laws: Laws, faults: Sequence[Looseness]) -> Any:
             plays[bearing] = plays.get(bearing, 0.0) + fault.clearance
     rows = []
     for bearing, play in plays.items():
-        place = structure.gaps()[bearing]
+        place = structure.gaps[bearing]
         stiffness = laws.stiffness[:, bearing].copy()
         laws.stiffness[:, bearing] = 0
         laws.freed[bearing] = laws.port(place)

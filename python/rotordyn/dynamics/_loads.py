@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rotordyn._checks import Array
-from rotordyn.dynamics._structure import RAD_PER_S, Structure, in_both_planes
+from rotordyn.dynamics import _response
+from rotordyn.dynamics._speed import RAD_PER_S
+from rotordyn.dynamics._structure import Structure, in_both_planes
 from rotordyn.model._excitations import BladePass
 from rotordyn.model._faults import (
     Bow,
@@ -80,14 +82,8 @@ def _unbalance(setting: Setting, faults: Sequence[Unbalance]) -> list[Load]:
 
 def _misalignment(setting: Setting, faults: Sequence[Misalignment]) -> list[Load]:
     sizes = np.array([fault.coupling_mass * fault.offset for fault in faults])
-    return [
-        Load(
-            setting.structure.point(faults[0].at),
-            *_turning(2, sizes),
-            with_speed=True,
-            inertial=True,
-        )
-    ]
+    place = setting.structure.point(faults[0].at)
+    return [Load(place, *_turning(2, sizes), with_speed=True, inertial=True)]
 
 
 def _rub_pulse(setting: Setting, faults: Sequence[RubPulse]) -> list[Load]:
@@ -130,7 +126,9 @@ def _coupling(setting: Setting, faults: Sequence[CouplingMisalignment]) -> list[
     patterns = np.stack([structure.point(at), structure.point(at, rotation=True)])
     ends = in_both_planes(patterns)
     stiffness = structure.coefficients(np.array([setting.rpm]))[0][0]
-    motions = structure.deflections(stiffness, ends, structure.film_state(setting.rpm))
+    motions = _response.deflections(
+        structure, stiffness, ends, _response.film_state(structure, setting.rpm)
+    )
     flexibility = np.einsum("ipn,jpn->ij", ends, motions)
 
     n_angles = 32  # over half a turn, which is the period

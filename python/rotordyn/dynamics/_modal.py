@@ -53,6 +53,7 @@ class Modes(Result):
 
     @property
     def damping_ratios(self) -> Array:
+        """As shares of critical damping; negative for an unstable mode."""
         return np.asarray(self.log_decrements / np.hypot(self.log_decrements, 2 * np.pi))
 
     @property
@@ -61,13 +62,16 @@ class Modes(Result):
         return np.asarray(self.frequencies * np.hypot(self.log_decrements / (2 * np.pi), 1))
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draws each shape, in the direction and at the instant of its largest entry."""
+        """Draws each shape, in the direction and at the instant of its largest entry.
+
+        Squares mark the housing.
+        """
         from rotordyn.plot._analyses import draw_modes
 
         return draw_modes(
             ax,
-            self.positions,
-            self.shapes,
+            (self.positions, self.shapes),
+            (self.housing_positions, self.housing_shapes),
             self.frequencies,
             self.log_decrements,
             self.whirl,
@@ -87,6 +91,10 @@ def modal(rotor: Rotor, *, rpm: float, n_modes: int = 6) -> Modes:
     rpm : float
     n_modes : int
         Up to 200. Backward and forward whirl count as two.
+
+    Returns
+    -------
+    Modes
     """
     speed = np.array([_checks.non_negative("rpm", rpm)])
     model, (found,) = resolve(rotor, speed, n_modes, lambda model: lowest(model, speed, n_modes))
@@ -118,8 +126,12 @@ def resolve(
     n_modes: int,
     solve: Callable[[ReducedModel], list[Roots]],
     model: ReducedModel | None = None,
+    at_least: float = 0.0,
 ) -> tuple[ReducedModel, list[Roots]]:
-    """Refines the mesh and the reduction until they are good for all the roots of ``solve``."""
+    """Refines the mesh and the reduction until they are good for all the roots of ``solve``.
+
+    They are also made good for roots of ``at_least`` rad/s.
+    """
     if _checks.count("n_modes", n_modes) > MAX_MODES:
         raise ValueError(f"n_modes={n_modes} is over the limit of {MAX_MODES}")
     structure = model.structure if model else Structure(_arguments.check_rotor(rotor), band=0)
@@ -128,7 +140,7 @@ def resolve(
     while True:
         found = solve(model)
         count = min(len(each.values) for each in found)
-        top = max(np.abs(each.values).max(initial=0) for each in found)
+        top = max(np.abs(each.values).max(initial=at_least) for each in found)
         if count < n_modes:
             top = max(top, model.frequencies.max())
         coarse = not structure.resolves(top / (2 * np.pi))

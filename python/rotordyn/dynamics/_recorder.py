@@ -7,12 +7,13 @@ import numpy as np
 
 from rotordyn import _checks
 from rotordyn._checks import Array, RandomState
+from rotordyn._parallel import checkpoint
 
 #: The response is flat up to this share of the sampling rate, and nothing passes above a half.
 BAND = 0.4
 #: How many samples the filter reaches to each side.
 REACH = 33
-_PIECE = 2**16  # samples of noise drawn at a time
+_PIECE = 2**16  # samples of noise drawn at a time, for up to 64 channels
 _KAISER_BETA = 8.96  # 90 dB
 _STENCIL = 7  # steps to each side for a derivative
 
@@ -56,19 +57,23 @@ class Noise:
     """White Gaussian noise at a ratio to each channel's variance, at a fixed level, or both."""
 
     def __init__(self, snr_db: float | None, noise_rms: float | None) -> None:
-        self._share = 0.0 if snr_db is None else 10 ** (-_checks.finite("snr_db", snr_db) / 10)
+        if snr_db is not None and _checks.finite("snr_db", snr_db) < -200:
+            raise ValueError(f"snr_db is in decibels and must be at least -200, got {snr_db}")
+        self._share = 0.0 if snr_db is None else 10 ** (-snr_db / 10)
         self._floor = 0.0 if noise_rms is None else _checks.non_negative("noise_rms", noise_rms)
 
     def add_to(self, signals: Array, random_state: RandomState) -> None:
         if not (self._share or self._floor):
             return
         rng, n_samples = np.random.default_rng(random_state), signals.shape[-1]
-        pieces = [signals[..., i : i + _PIECE] for i in range(0, n_samples, _PIECE)]
+        length = min(_PIECE, 1 + 64 * _PIECE * n_samples // signals.size)
+        pieces = [signals[..., i : i + length] for i in range(0, n_samples, length)]
         mean = signals.mean(axis=-1, keepdims=True)
         swings = (piece - mean for piece in pieces)
         variance = sum(np.vecdot(swing, swing) for swing in swings) / n_samples
         level = np.sqrt(self._share * variance + self._floor**2)[..., None]
         for piece in pieces:
+            checkpoint()
             noise = rng.standard_normal(piece.shape)
             noise *= level
             piece += noise

@@ -7,7 +7,9 @@ import numpy as np
 
 from rotordyn._checks import Array
 from rotordyn._native import core
-from rotordyn.dynamics._structure import RAD_PER_S, Structure, in_both_planes
+from rotordyn._parallel import checkpoint
+from rotordyn.dynamics._speed import RAD_PER_S
+from rotordyn.dynamics._structure import Structure, in_both_planes
 
 #: In each plane. Higher modes respond statically.
 MAX_MODES = 200
@@ -58,6 +60,7 @@ class ReducedModel:
             frequency,
             min(min_modes, MAX_MODES),
             MAX_MODES,
+            checkpoint,
         )
         rings = structure.films.inertias if structure.films else np.empty(0)
         shapes = np.hstack([np.zeros((structure.shaft_size, len(rings))), basis.shapes])
@@ -83,7 +86,7 @@ class ReducedModel:
             seats = housing.rows.reshape(2, -1, housing.size)
             on_mesh[:, structure.shaft_size :, self._housed] = seats
         self._shapes = on_mesh.reshape(-1, self.size)
-        self._gaps = self.project(in_both_planes(structure.gaps()))
+        self._gaps = self.project(in_both_planes(structure.gaps))
 
     @cached_property
     def film_coordinates(self) -> Array:
@@ -127,7 +130,7 @@ class ReducedModel:
         """``films`` are a stiffness and a damping over the films' coordinates."""
         n = self.size
         matrix = np.zeros((2 * n, 2 * n))
-        matrix[range(n), range(n, 2 * n)] = self.frequencies
+        np.fill_diagonal(matrix[:n, n:], self.frequencies)
         matrix[n:, :n] = -self.stiffness(bearing_stiffness) / self.frequencies
         matrix[n:, n:] = -(
             self._damping

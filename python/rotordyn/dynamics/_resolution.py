@@ -8,9 +8,10 @@ import numpy as np
 
 from rotordyn._checks import Array
 from rotordyn.dynamics._laws import Laws, is_kinked
-from rotordyn.dynamics._loads import Load
+from rotordyn.dynamics._loads import MAX_ORDER, Load
 from rotordyn.dynamics._recorder import BAND
 from rotordyn.dynamics._reduced import ReducedModel
+from rotordyn.dynamics._speed import extremes
 from rotordyn.dynamics._structure import has_films
 from rotordyn.model._excitations import BladePass
 from rotordyn.model._faults import Fault, RubPulse
@@ -48,10 +49,18 @@ class Resolution:
     """
 
     def __init__(
-        self, rotor: Rotor, faults: Sequence[Fault], rpm: Array, fs: float, *, steady: bool
+        self,
+        rotor: Rotor,
+        faults: Sequence[Fault],
+        rpm: Array,
+        fs: float,
+        *,
+        steady: bool,
+        refinement: int,
     ) -> None:
-        self.speeds = np.union1d(_speed_grid(rotor, rpm.min(), rpm.max()), rpm[0])
+        self.speeds = _speed_grid(rotor, rpm[0], *extremes(rpm), fs)
         self._fs, self._n_samples, self._turn = fs, len(rpm), self.speeds[-1] / 60
+        self._refinement = refinement
         self._on_films, self._kinked = has_films(rotor), any(map(is_kinked, faults))
         self.nonlinear = self._on_films or self._kinked
 
@@ -64,34 +73,37 @@ class Resolution:
             self.band = min(recorded, 4 * max(self._forced, orders))
         # A pulse's orders beyond the recorder's band matter only to force laws.
         top = 4 * self.band if self.nonlinear else fs / 2
-        self.top_order = int(60 * top / max(self.speeds[0], 1e-9))
+        self.top_order = int(min(60 * top / max(self.speeds[0], 1e-9), MAX_ORDER))
+        self._substeps(0.0)  # refuses a run that is too long before it is set up
 
-    def reduce(self, laws: Laws, loads: Sequence[Load]) -> ReducedModel:
+    def reduce(self, laws: Laws, loads: Sequence[Load]) -> tuple[ReducedModel, int]:
+        """The model, and its time steps in a sample interval."""
         exact = [laws.weight[1], *laws.patterns, *(load.pattern for load in loads)]
         up_to = partial(
             ReducedModel, laws.structure, laws.healthy_stiffness, loads=exact, min_modes=4
         )
         model = up_to(frequency=2 * np.pi * max(1.25 * self.band, 4 * self._forced))
-        bounce = 4 * np.pi * self._bounce_frequency(model, laws)
-        return up_to(frequency=bounce) if bounce > model.cutoff else model
+        bounce = self._bounce_frequency(model, laws)
+        if 4 * np.pi * bounce > model.cutoff:
+            model = up_to(frequency=4 * np.pi * bounce)
+        return model, self._substeps(bounce)
 
-    def substeps(self, model: ReducedModel, laws: Laws, refinement: int) -> int:
-        """Time steps in a sample interval."""
+    def _substeps(self, bounce: float) -> int:
         per_turn = _FILM_STEPS_PER_TURN if self._on_films else _STEPS_PER_TURN
         per_wave = _STEPS_PER_WAVE_ON_FILMS if self._on_films else _STEPS_PER_WAVE
         spread = math.sqrt(1 - (self.speeds[0] / self.speeds[-1]) ** 2) if self._turn else 0.0
         rate = max(
             (_NONLINEAR_STEPS_PER_TURN if self._kinked else per_turn) * self._turn,
             max(per_wave, _STEPS_PER_WAVE_FROM_REST * spread) * self._forced,
-            _STEPS_PER_BOUNCE * self._bounce_frequency(model, laws),
+            _STEPS_PER_BOUNCE * bounce,
         )
-        count = refinement * max(2, math.ceil(rate / self._fs - 1e-9))
+        count = self._refinement * max(2.0, np.ceil(rate / self._fs - 1e-9))
         if count > MAX_SUBSTEPS or count * self._n_samples > MAX_STEPS:
             raise ValueError(
                 f"the run needs {count:.3g} time steps for each of {self._n_samples} samples, over "
                 f"the limit of {MAX_SUBSTEPS} a sample or {MAX_STEPS:.0e} in all; check rpm and fs"
             )
-        return count
+        return int(count)
 
     def _bounce_frequency(self, model: ReducedModel, laws: Laws) -> float:
         """How fast, in Hz, the hardest contact throws the rotor back.
@@ -108,12 +120,14 @@ class Resolution:
         return fastest
 
 
-def _speed_grid(rotor: Rotor, lowest: float, highest: float) -> Array:
+def _speed_grid(rotor: Rotor, first: float, lowest: float, highest: float, fs: float) -> Array:
     if lowest == highest:
         return np.array([lowest])
-    even = np.linspace(lowest, highest, 1 + math.ceil(16 * (1 - lowest / highest)))
+    # Interpolating the gyroscopics damps a mode by the step times the squared gap in speed.
+    finer = 1 if rotor.speed_tables else max(1, 2 * fs * 60 / highest / _STEPS_PER_TURN)
+    even = np.linspace(lowest, highest, 1 + math.ceil(16 * (1 - lowest / highest) / finer**0.5))
     kinks = [rpm for table in rotor.speed_tables for rpm in table]
-    return np.unique([*even, *(rpm for rpm in kinks if lowest < rpm < highest)])
+    return np.unique([first, *even, *(rpm for rpm in kinks if lowest < rpm < highest)])
 
 
 def _is_straight(rpm: Array) -> bool:

@@ -5,7 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rotordyn._checks import Array
+from rotordyn.dynamics._eigen import eig
+from rotordyn.dynamics._on_ground import check_support
 from rotordyn.dynamics._reduced import ReducedModel
+from rotordyn.dynamics._response import film_state
 from rotordyn.dynamics._structure import Structure
 
 #: Roots with a higher damping ratio (a log decrement over 2 pi) hardly swing, and are not modes.
@@ -38,16 +41,16 @@ class Roots(NamedTuple):
 
 
 def roots(model: ReducedModel, rpm: float, stiffness: Array, damping: Array) -> Roots:
-    films = model.structure.film_state(rpm)
+    films = film_state(model.structure, rpm)
     # A trace of speed parts a round rotor's equal roots into backward and forward whirl.
-    rpm = max(rpm, 1e-7 * model.frequencies[0])
-    values, vectors = np.linalg.eig(
+    rpm = max(rpm, 1e-5 * model.frequencies[0])
+    values, vectors = eig(
         model.state_matrix(rpm, stiffness, damping, films.matrices if films else None)
     )
     order = np.argsort(values.imag)
     order = order[values.imag[order] >= 0]
     amplitudes = vectors[: model.size, order].T / model.frequencies
-    return Roots(values[order].astype(complex), amplitudes.astype(complex))
+    return Roots(values[order], amplitudes)
 
 
 def whirl(motions: Array) -> Array:
@@ -61,7 +64,7 @@ def whirl(motions: Array) -> Array:
 def require_stable(structure: Structure, rpm: float) -> None:
     """Refuses a linear rotor whose free vibration grows."""
     (stiffness,), (damping,) = structure.coefficients(np.array([rpm]))
-    structure.check_support(stiffness)
+    check_support(structure, stiffness)
     if _dissipates(stiffness, damping):
         return
     model = ReducedModel(structure, stiffness, min_modes=12)

@@ -11,9 +11,10 @@ from rotordyn._parallel import Progress, progress_bar
 from rotordyn.dynamics import _arguments
 from rotordyn.dynamics._flow_noise import add_flow_noise, flow_noises
 from rotordyn.dynamics._harmonic import SteadyResponse
+from rotordyn.dynamics._laws import state_counts
 from rotordyn.dynamics._loads import is_load
 from rotordyn.dynamics._recorder import Noise
-from rotordyn.dynamics._speed import Speed, sample_speed
+from rotordyn.dynamics._speed import Ramp, Speed, extremes, sample_speed
 from rotordyn.dynamics._structure import has_films
 from rotordyn.dynamics._transient import integrate
 from rotordyn.model._faults import Fault
@@ -81,12 +82,15 @@ def simulate(
     noise = Noise(snr_db, noise_rms)
     faults = _arguments.present_faults(_arguments.check_rotor(rotor), faults)
     probes = _arguments.chosen_probes(rotor, probes)
-    _checks.output_size(8 * n_samples * len(probes), "lower duration or fs, or use fewer probes")
+    varies = isinstance(rpm, Ramp) or callable(rpm)
+    n_rows = len(probes) + varies + sum(state_counts(rotor, faults).values())
+    _checks.output_size(8 * n_samples * n_rows, "lower duration or fs, or use fewer probes")
     speeds = sample_speed(rpm, duration, fs, n_samples)
+    lowest, highest = extremes(speeds)
 
     states: dict[str, Array]
     with progress_bar(progress, n_samples, "sample") as advance:
-        if start == "steady" and speeds.min() == speeds.max() and is_linear(rotor, faults):
+        if start == "steady" and lowest == highest and is_linear(rotor, faults):
             response = SteadyResponse(rotor, probes, faults, speeds[0], fs)
             signals, states = response.record([faults], np.zeros(1), n_samples)[0], {}
             advance(n_samples)
@@ -98,7 +102,7 @@ def simulate(
         random_state = np.random.default_rng(random_state)
         add_flow_noise(signals, rotor, probes, speeds, fs, random_state)
     noise.add_to(signals, random_state)
-    return Recording(signals, fs, rpm=speeds, probes=probes, states=states)
+    return Recording(signals, fs, rpm=speeds if varies else lowest, probes=probes, states=states)
 
 
 def is_linear(rotor: Rotor, faults: Iterable[Fault]) -> bool:

@@ -72,6 +72,10 @@ def static(
     faults : sequence of faults
         A coupling's preload counts, and so do a bow, crack, looseness, wear or rub with the shaft
         at angle zero. `Unbalance`, `Misalignment` and `RubPulse` have no effect.
+
+    Returns
+    -------
+    StaticDeflection
     """
     faults = _arguments.present_faults(_arguments.check_rotor(rotor), faults)
     if rpm is None:

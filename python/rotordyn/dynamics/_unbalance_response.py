@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from rotordyn import _checks
 from rotordyn._checks import Array
 from rotordyn._result import Result
-from rotordyn.dynamics import _arguments
+from rotordyn.dynamics import _arguments, _response
 from rotordyn.dynamics._loads import Setting, loads_of
-from rotordyn.dynamics._speed import speed_list
-from rotordyn.dynamics._structure import RAD_PER_S, Structure
+from rotordyn.dynamics._speed import RAD_PER_S, speed_list
+from rotordyn.dynamics._structure import Structure
 from rotordyn.model._probe import Probe
 from rotordyn.model._rotor import Rotor
 
@@ -90,12 +90,16 @@ def unbalance_response(
     rpm : sequence of float
     probes : sequence of Probe, optional
         By default the rotor's own.
+
+    Returns
+    -------
+    UnbalanceResponse
     """
     speeds = speed_list(rpm)
     chosen = tuple(_arguments.chosen_probes(_arguments.check_rotor(rotor), probes))
     if not rotor.unbalances:
         raise ValueError("the rotor has no unbalances to respond to; give it an Unbalance")
-    _checks.output_size(16 * len(speeds) * len(chosen), "give fewer speeds or probes")
+    _checks.output_size(16 * len(speeds) * len(chosen), "give fewer speeds or probes", limit=2**30)
     return UnbalanceResponse(speeds, _solver(rotor, chosen, speeds.max())(speeds), chosen, rotor)
 
 
@@ -105,12 +109,14 @@ def _solver(rotor: Rotor, probes: Sequence[Probe], top_rpm: float) -> Callable[[
     loads = loads_of(Setting(structure, top_rpm, 1), [])[: len(rotor.unbalances)]
     force = np.sum([np.outer(load.amplitudes, load.pattern) for load in loads], axis=0)
     sensors = structure.sensors(probes)
-    derivatives = np.array([[probe.derivative] for probe in probes])
+    derivatives = [probe.derivative for probe in probes]
 
     def solve(rpm: Array) -> Array:
         speed = rpm * RAD_PER_S
-        response = structure.receptances(rpm, speed, force[None], sensors)[..., 0].T
-        return np.asarray(response * speed**2 * (1j * speed) ** derivatives)
+        response = _response.receptances(structure, rpm, speed, force[None], sensors)[..., 0].T
+        for row, derivative in zip(response, derivatives, strict=True):
+            row *= speed**2 * (1j * speed) ** derivative
+        return response
 
     return solve
 

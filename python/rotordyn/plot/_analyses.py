@@ -29,22 +29,27 @@ def draw_static(
 
 def draw_modes(
     ax: Axes | None,
-    positions: Array,
-    shapes: Array,
+    shaft: tuple[Array, Array],
+    housing: tuple[Array, Array],
     frequencies: Array,
     log_decrements: Array,
     whirl: Array,
     rpm: float,
 ) -> Axes:
+    """``shaft`` and ``housing`` are positions, and the shapes there."""
     ax = axes(ax, size=(9, 4))
     ax.axhline(0, color="0.6", lw=0.6)
-    for shape, hz, decrement, sense in zip(shapes, frequencies, log_decrements, whirl, strict=True):
-        ax.plot(
-            positions,
-            shape[np.abs(shape).max(axis=1).argmax()].real,
+    modes = zip(shaft[1], housing[1], frequencies, log_decrements, whirl, strict=True)
+    for shape, seats, hz, decrement, sense in modes:
+        plane = np.abs(np.hstack([shape, seats])).max(axis=1).argmax()
+        (line,) = ax.plot(
+            shaft[0],
+            shape[plane].real,
             ls={"forward": "-", "backward": "--", "mixed": ":"}[sense],
             label=f"{hz:.4g} Hz, {sense}, log dec. {round(decrement, 4) + 0:.3g}",
         )
+        if seats.size:
+            ax.plot(housing[0], seats[plane].real, "s", color=line.get_color(), mfc="none")
     ax.set(xlabel="Axial position (m)", ylabel="Relative deflection", title=f"Modes at {rpm:g} rpm")
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize="small")
     return ax
@@ -57,6 +62,7 @@ def draw_campbell(
     log_decrements: Array,
     whirl: Array,
     critical_speeds: Array,
+    followed: Array,
 ) -> Axes:
     ax = axes(ax, size=(7.5, 5))
     order = np.argsort(rpm)
@@ -72,8 +78,13 @@ def draw_campbell(
             size = 7 if label == "unstable" else 3.5
             ax.plot(speeds[chosen], frequencies[chosen], style, ms=size, label=label)
     ax.plot(rpm[order], rpm[order] / 60, "k--", lw=0.9, label="1x")
-    ax.plot(critical_speeds, critical_speeds / 60, "ko", mfc="none", ms=9, label="critical speed")
+    for chosen, style, label in (
+        (followed, "ko", "critical speed"),
+        (~followed, "ks", "of other modes"),
+    ):
+        if (found := critical_speeds[chosen]).size:
+            ax.plot(found, found / 60, style, mfc="none", ms=9, label=label)
     ax.set(xlabel="Speed (rpm)", ylabel="Damped natural frequency (Hz)")
-    ax.set_ylim(0, 1.06 * frequencies.max())
-    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=6, frameon=False, fontsize="small")
+    ax.set_ylim(0, 1.06 * max(frequencies.max(), critical_speeds.max(initial=0) / 60))
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=4, frameon=False, fontsize="small")
     return ax

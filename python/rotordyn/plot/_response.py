@@ -19,7 +19,7 @@ def draw_bode(
     peaks: Sequence[Array],
 ) -> list[Axes]:
     """``peaks`` holds rows of speed, amplification factor and height for each channel."""
-    size, phase = found = panels(ax, 2, 1, size=(7.5, 6))
+    size, phase = found = panels(ax, 2, 1, size=(7.5, 5.5 + 0.35 * len(channels)))
     order = np.argsort(rpm)
     order = order[rpm[order] > 0]
     scales, labels, unit = _scaled(amplitudes, channels, units)
@@ -31,7 +31,7 @@ def draw_bode(
         phase.plot(rpm[order], np.degrees(np.unwrap(np.angle(values))), color=line.get_color())
     size.set(ylabel=f"Amplitude{unit}")
     size.set_ylim(bottom=max(size.get_ylim()[0], 1e-4 * size.get_ylim()[1]))
-    size.legend(fontsize="small")
+    size.legend(loc="lower left", bbox_to_anchor=(0, 1), frameon=False, fontsize="small")
     phase.sharex(size)
     phase.set(xlabel="Speed (rpm)", ylabel="Phase (degrees)")
     return found

@@ -225,3 +225,30 @@ def test_bad_input_names_its_cause(options, message):
     options = {"recordings": records([1000]), "parameters": {SIZE: (0, 1)}} | options
     with pytest.raises(ValueError, match=message):
         rd.calibrate(ROTOR, **options)
+
+
+def test_flow_noise_counts_as_noise_and_a_blade_pass_is_fitted():
+    flow = [
+        rd.BladePass(name="blades", at=0.5, blades=7, force=400, rpm=1000),
+        rd.FlowNoise(at=0.5, rms=30, rpm=1000, band=(5, 400)),
+    ]
+    truth = rd.presets.turbine_rig().replace({"excitations": flow})
+    run = rd.simulate(truth, rpm=1000, duration=4, fs=2000, random_state=0)
+    guess = truth.replace({"blades.force": 100, "residual_unbalance.magnitude": 0.01})
+    bounds = {"blades.force": ("10 N", "2 kN"), "residual_unbalance.magnitude": (1e-3, 0.1)}
+    fit, again = (rd.calibrate(guess, run, parameters=bounds, n_starts=2) for _ in range(2))
+    assert fit.parameters == again.parameters
+    for path, value in fit.parameters.items():
+        assert abs(value - truth.get(path)) < 4 * fit.uncertainties[path] < 0.05 * value
+    assert fit.rotor.excitations[1] == flow[1]
+
+
+def test_channels_are_matched_by_name_and_a_hopeless_fit_warns():
+    probes = [rd.Probe(at=0.1, name="end"), rd.Probe(at=0.5, angle=1, name="middle")]
+    truth = rd.presets.turbine_rig().replace({"probes": probes})
+    signals = rd.simulate(truth, rpm=1000, duration=1, fs=2000, snr_db=30, random_state=0).signals
+    swapped = rd.Recording(signals[::-1], 2000, rpm=1000, channels=["middle", "end"])
+    fit = rd.calibrate(truth, swapped, parameters={"disk.mass": (10, 100)}, n_starts=1)
+    assert fit.parameters["disk.mass"] == pytest.approx(33.78, rel=0.02)
+    with pytest.warns(UserWarning, match="cannot determine"), pytest.warns(match="still misses"):
+        rd.calibrate(truth, swapped, parameters={"residual_unbalance.magnitude": (1e-5, 1e-4)})

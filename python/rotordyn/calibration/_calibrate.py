@@ -18,19 +18,22 @@ from rotordyn.calibration._parameters import Machine, Parameters
 from rotordyn.calibration._result import Calibration
 from rotordyn.dynamics._arguments import check_rotor, listed
 from rotordyn.dynamics._simulate import is_linear
+from rotordyn.model._excitations import BladePass
 from rotordyn.model._faults import Fault
 from rotordyn.model._rotor import Rotor
 from rotordyn.records._dataset import Dataset
 from rotordyn.records._recording import Recording
 
-_MOST_PARAMETERS = 100
+_MOST_PARAMETERS, _MOST_STARTS, _HIGHEST_ORDER = 100, 10_000, 1000
+#: A model that misses more than this share of the readings does not describe the machine.
+_POOR_FIT = 0.3
 
 
 def calibrate(
     rotor: Rotor,
     recordings: Recording | Iterable[Recording] | Dataset = (),
     *,
-    parameters: Mapping[Any, Sequence[float]],
+    parameters: Mapping[Any, Sequence[float | str]],
     natural_frequencies: ArrayLike | Mapping[float, ArrayLike] | None = None,
     frequency_uncertainty: float = 0.005,
     phase_reference: bool | Literal["auto"] = "auto",
@@ -47,12 +50,12 @@ def calibrate(
     Parameters
     ----------
     rotor : Rotor
-        The first guess, with a probe for each channel.
+        The first guess, with a probe for each channel: by name if they have the same names.
     recordings : Recording, sequence of them, or Dataset
         Steady records or run-ups; in SI unless they have units. A constant speed may be 3 % off.
     parameters : mapping
-        From a path (see `Rotor.replace`) to its (low, high) bounds. A tuple of paths shares one
-        value. A fault's parameters go by its name or as ``"faults.0.force"``.
+        From a path (see `Rotor.replace`) to its (low, high) bounds, which may have units. A tuple
+        of paths shares one value. A fault's parameters go by its name or as ``"faults.0.force"``.
     natural_frequencies : sequence of float, or mapping from rpm to one, optional
         The lowest damped frequencies in Hz, by default at standstill. A pair of modes that the
         measurement saw as one may be given once.
@@ -64,7 +67,8 @@ def calibrate(
     faults : sequence of faults
         Those present during the recordings.
     orders : sequence of int, optional
-        By default 1 for a linear rotor without faults, which has no others; otherwise 1, 2 and 3.
+        By default 1 for a linear rotor without faults, otherwise 1, 2 and 3; and that of each
+        `BladePass`. A `FlowNoise` counts as noise on the orders, and is not fitted.
     n_starts : int, optional
         Searches from the first guess and from points spread over the bounds: by default 8, or 3
         for a model that needs time stepping.
@@ -77,7 +81,7 @@ def calibrate(
     Warns
     -----
     UserWarning
-        Naming the parameters that the data cannot determine.
+        If the model does not fit, or naming the parameters that the data cannot determine.
     """
     machine = Machine(check_rotor(rotor), tuple(listed("faults", faults, Fault)))
     space = Parameters(machine, parameters)
@@ -95,12 +99,20 @@ def calibrate(
     if not measured and not evidence.frequencies.size:
         raise ValueError("there is nothing to fit to; give recordings or natural_frequencies")
     n_starts = (8 if evidence.is_exact else 3) if n_starts is None else count("n_starts", n_starts)
+    if n_starts > _MOST_STARTS:
+        raise ValueError(f"n_starts={n_starts} is over the limit of {_MOST_STARTS}")
 
     undecided = phase_reference == "auto" and bool(measured)
     with progress_bar(progress, n_starts * (1 + undecided), "search") as advance:
         fit = Fit(space, evidence, n_starts, advance)
         solution = fit.choose_reference() if undecided else fit.solve(phase_reference is True)
     result = _report(space, evidence, solution)
+    if result.model_error > _POOR_FIT:
+        warnings.warn(
+            f"the fitted model still misses {result.model_error:.0%} of each reading; widen the "
+            "bounds, fit more parameters, or check the probes' places, order and units",
+            stacklevel=2,
+        )
     if result.unidentifiable:
         warnings.warn(
             f"the data cannot determine {', '.join(map(repr, result.unidentifiable))}; fix some of "
@@ -122,10 +134,16 @@ def _read_orders(
 ) -> Array:
     if orders is None:
         wanted = 1 if is_linear(*machine) and not machine.faults else 3
-        return np.arange(1, min([wanted, *map(highest_order, recordings)]) + 1)
+        parts = (*machine.rotor.excitations, *machine.faults)
+        blades = [part.blades for part in parts if isinstance(part, BladePass)]
+        usual = np.unique([*range(1, wanted + 1), *blades])
+        return usual[usual <= min(map(highest_order, recordings), default=1)]
     if not len(orders):
         raise ValueError("orders is empty; give whole orders such as (1, 2)")
-    return np.unique([count("each of orders", order) for order in orders])
+    chosen = np.unique([count("each of orders", order) for order in orders])
+    if chosen[-1] > _HIGHEST_ORDER:
+        raise ValueError(f"orders may go up to {_HIGHEST_ORDER}, got {chosen[-1]}")
+    return chosen
 
 
 def _report(space: Parameters, evidence: Evidence, solution: Solution) -> Calibration:

@@ -19,6 +19,7 @@ from rotordyn.calibration._harmonics import (
     speed_of,
     with_true_speed,
 )
+from rotordyn.dynamics._recorder import BAND
 from rotordyn.model._units import motion
 from rotordyn.records._recording import Recording
 from rotordyn.records._waterfall import amplitude_spectrum
@@ -99,7 +100,8 @@ def compare(
     Parameters
     ----------
     simulated, measured : Recording
-        With the same channels. The measured one is converted to the simulated one's units.
+        With the same channels, matched by name if they have the same names and else in order.
+        The measured one is converted to the simulated one's units.
     orders : sequence of float, optional
         By default 1, 2 and 3, as far as both rates allow.
     bands : sequence of (low, high), optional
@@ -107,24 +109,36 @@ def compare(
     phase_reference : bool
         Whether both start at the same shaft angle. If not, the simulation is turned, all channels
         alike, to where it fits best.
+
+    Returns
+    -------
+    Comparison
     """
     choice("phase_reference", phase_reference, (True, False))
     simulated = check_recording("simulated", simulated)
-    measured = in_units(check_recording("measured", measured), simulated.units)
+    measured = as_modelled(
+        check_recording("measured", measured), simulated.channels, simulated.units
+    )
     return compare_exact(
         with_true_speed(simulated), with_true_speed(measured), orders, bands, phase_reference
     )
 
 
-def in_units(measured: Recording, units: Sequence[str]) -> Recording:
-    """Convert to the model's units. A channel without a unit is taken to be in them already."""
+def as_modelled(measured: Recording, channels: Sequence[str], units: Sequence[str]) -> Recording:
+    """Put a measurement in the model's order of channels, if it has their names, and in its units.
+
+    A channel without a unit is taken to be in them already.
+    """
     if len(units) != len(measured.units):
         raise ValueError(
             f"the model has {len(units)} channel(s) and the measurement {len(measured.units)}; "
             "give the rotor one probe for each measured channel"
         )
-    factors = np.ones((len(units), 1))
-    for channel, (own, wanted) in enumerate(zip(measured.units, units, strict=True)):
+    order = list(range(len(units)))
+    if len(set(channels)) == len(channels) and set(channels) == set(measured.channels):
+        order = [measured.channels.index(name) for name in channels]
+    factors, given = np.ones((len(units), 1)), [measured.units[index] for index in order]
+    for channel, (own, wanted) in enumerate(zip(given, units, strict=True)):
         if own and wanted and own != wanted:
             (derivative, size), (wanted_derivative, wanted_size) = motion(own), motion(wanted)
             if derivative != wanted_derivative:
@@ -134,12 +148,12 @@ def in_units(measured: Recording, units: Sequence[str]) -> Recording:
                 )
             factors[channel] = size / wanted_size
     return Recording(
-        factors * measured.signals,
+        factors * measured.signals[order],
         measured.fs,
         rpm=measured.rpm,
-        channels=measured.channels,
-        units=[wanted or own for own, wanted in zip(measured.units, units, strict=True)],
-        probes=measured.probes,
+        channels=[measured.channels[index] for index in order],
+        units=[wanted or own for own, wanted in zip(given, units, strict=True)],
+        probes=measured.probes and [measured.probes[index] for index in order],
     )
 
 
@@ -189,7 +203,7 @@ def compare_exact(
 
 def _band_edges(bands: ArrayLike | None, shaft_frequency: float, fs: float) -> Array:
     if bands is None:
-        edges = np.unique(np.minimum(np.multiply(_BAND_EDGES, shaft_frequency), 0.4 * fs))
+        edges = np.unique(np.minimum(np.multiply(_BAND_EDGES, shaft_frequency), BAND * fs))
         return np.column_stack([edges[:-1], edges[1:]])
     edges = np.array(finite_array("bands", bands), ndmin=2)
     if edges.shape[1:] != (2,) or not all(0 <= low < high <= fs / 2 for low, high in edges):

@@ -8,13 +8,15 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from rotordyn._checks import Array, finite_array, non_negative
-from rotordyn.calibration._compare import in_units
+from rotordyn.calibration._compare import as_modelled
 from rotordyn.calibration._harmonics import best_turns, harmonics, is_steady, rebuilt, speed_of
 from rotordyn.calibration._parameters import Machine
 from rotordyn.dynamics._arguments import chosen_probes
+from rotordyn.dynamics._flow_noise import flow_noises
 from rotordyn.dynamics._modal import modal
 from rotordyn.dynamics._simulate import is_linear, simulate
 from rotordyn.dynamics._unbalance_response import unbalance_response
+from rotordyn.model._excitations import BladePass
 from rotordyn.records._recording import Recording
 from rotordyn.signal import order_phasors
 
@@ -43,12 +45,12 @@ class Evidence:
     ) -> None:
         self.orders = orders
         # A recording's own probes count, unless they are the rotor's, which may be fitted.
-        self._probes = [
-            None if r.probes in ((), machine.rotor.probes) else r.probes for r in recordings
-        ]
+        own = machine.rotor.probes
+        self._probes = [None if r.probes in ((), own) else r.probes for r in recordings]
+        read_by = [chosen_probes(machine.rotor, probes) for probes in self._probes]
         self.recordings = recordings = [
-            in_units(recording, [probe.unit for probe in chosen_probes(machine.rotor, probes)])
-            for recording, probes in zip(recordings, self._probes, strict=True)
+            as_modelled(recording, [p.channel for p in probes], [p.unit for p in probes])
+            for recording, probes in zip(recordings, read_by, strict=True)
         ]
         if len(units := {recording.units for recording in recordings}) > 1:
             raise ValueError(f"the recordings must have the same channels, got {sorted(units)}")
@@ -74,6 +76,7 @@ class Evidence:
         self._by_sweep = (
             self.is_exact
             and not machine.faults
+            and not any(getattr(part, "blades", 0) == 1 for part in machine.rotor.excitations)
             and orders.tolist() == [1]
             and len(set(self._probes)) == 1
         )
@@ -108,11 +111,15 @@ class Evidence:
         return np.concatenate([misfit.real, misfit.imag, detuning / tolerance])
 
     def run(self, machine: Machine, index: int, fs: float, duration: float) -> Recording:
-        """Simulate the run that one recording was taken from."""
+        """Simulate the run that one recording was taken from, without its random forces."""
         recording = self.recordings[index]
         rpm = speed_of(recording)
+        rotor = machine.rotor
+        if flow_noises(rotor):
+            periodic = [part for part in rotor.excitations if isinstance(part, BladePass)]
+            rotor = rotor.replace({"excitations": periodic})
         return simulate(
-            machine.rotor,
+            rotor,
             rpm=rpm.mean() if is_steady(recording) else lambda t: np.interp(t, recording.time, rpm),
             duration=duration,
             fs=fs,

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.signal import periodogram
 
 from rotordyn._checks import Array
+from rotordyn.dynamics._recorder import BAND
 from rotordyn.records._recording import Recording
 from rotordyn.signal import measure_orders, order_phasors
 
 _HARMONICS = 10
-_FLAT_BAND = 0.4  # of fs
 _STEADY = 0.01  # the most that a steady record's speed may vary
 _NOISE_BINS = 96
 # No model is trusted beyond this share of a channel's RMS, however clean the record.
@@ -44,7 +44,7 @@ def speed_of(recording: Recording) -> Array:
 
 def highest_order(recording: Recording) -> int:
     """The last whole order in the band where a recorder is flat; at least the first."""
-    return max(int(_FLAT_BAND * recording.fs * 60 / speed_of(recording).max()), 1)
+    return max(int(BAND * recording.fs * 60 / speed_of(recording).max()), 1)
 
 
 def is_steady(recording: Recording) -> bool:

@@ -23,7 +23,7 @@ class Machine(NamedTuple):
 class Parameters:
     """Maps the cube to machines: evenly in the logarithm where both bounds are positive."""
 
-    def __init__(self, machine: Machine, bounds: Mapping[Any, Sequence[float]]) -> None:
+    def __init__(self, machine: Machine, bounds: Mapping[Any, Sequence[float | str]]) -> None:
         if not isinstance(bounds, Mapping) or not bounds:
             raise ValueError(f"parameters must map paths to (low, high) bounds, got {bounds!r}")
         self._machine = machine
@@ -32,8 +32,8 @@ class Parameters:
         every = [path for paths in self._paths for path in paths]
         if len(set(every)) < len(every):
             raise ValueError(f"a path stands twice in parameters: {every}")
-        low, high = np.array([_checked(key, bounds[key]) for key in self.keys]).T
-        current = {path: self._read(path) for path in every}
+        current = {path: _read(machine, path) for path in every}
+        low, high = np.array([self._bounds(key, bounds[key]) for key in self.keys]).T
         given = np.array([current[paths[0]] for paths in self._paths])
 
         #: Angles fixed in the shaft, which only a phase reference can show.
@@ -62,39 +62,51 @@ class Parameters:
 
     def machine(self, point: Array) -> Machine:
         """The rotor and faults with the parameters put in."""
-        of_rotor, of_faults = {}, {}
-        for paths, value in zip(self._paths, self.values(point).tolist(), strict=True):
-            for path in paths:
-                if steps := self._fault_steps(path):
-                    of_faults[steps] = path, value
-                else:
-                    of_rotor[path] = value
-        rotor, faults = self._machine
-        return Machine(rotor.replace(of_rotor), _paths.rebuild(faults, of_faults))
+        values = zip(self._paths, self.values(point).tolist(), strict=True)
+        return _replace(self._machine, {path: value for paths, value in values for path in paths})
 
     def _scaled(self, values: Array) -> Array:
         return np.log(values, out=values.astype(float), where=self._logarithmic)
 
-    def _fault_steps(self, path: str) -> _paths.Steps:
-        """The steps from the tuple of faults, for ``"faults.0.force"`` or a fault's name."""
-        if path.startswith("faults."):
-            return tuple(path.split(".")[1:])
-        for index, fault in enumerate(self._machine.faults):
-            if fault.name and path.startswith(f"{fault.name}."):
-                return str(index), *path[len(fault.name) + 1 :].split(".")
-        return ()
+    def _bounds(self, key: Key, given: Sequence[float | str]) -> Array:
+        path = key if isinstance(key, str) else key[0]
 
-    def _read(self, path: str) -> float:
-        rotor, faults = self._machine
-        steps = self._fault_steps(path)
-        value = _paths.read(faults, steps, path) if steps else rotor.get(path)
-        if not isinstance(value, float):
-            raise ValueError(f"the path {path!r} leads to {value!r}; only real numbers are fitted")
-        return value
+        def in_si(bound: Any) -> Any:
+            has_unit = isinstance(bound, str) or hasattr(bound, "units")
+            return _read(_replace(self._machine, {path: bound}), path) if has_unit else bound
+
+        each = list(map(in_si, given)) if isinstance(given, tuple | list) else given
+        pair = finite_array(f"the bounds of {key!r}", each)
+        if pair.shape != (2,) or pair[0] >= pair[1]:
+            raise ValueError(
+                f"the bounds of {key!r} must be (low, high) with low < high, got {given}"
+            )
+        return pair
 
 
-def _checked(key: Key, bounds: Sequence[float]) -> Array:
-    pair = finite_array(f"the bounds of {key!r}", bounds)
-    if pair.shape != (2,) or pair[0] >= pair[1]:
-        raise ValueError(f"the bounds of {key!r} must be (low, high) with low < high, got {bounds}")
-    return pair
+def _replace(machine: Machine, changes: Mapping[str, Any]) -> Machine:
+    of_rotor, of_faults = {}, {}
+    for path, value in changes.items():
+        if steps := _fault_steps(machine, path):
+            of_faults[steps] = path, value
+        else:
+            of_rotor[path] = value
+    return Machine(machine.rotor.replace(of_rotor), _paths.rebuild(machine.faults, of_faults))
+
+
+def _read(machine: Machine, path: str) -> float:
+    steps = _fault_steps(machine, path)
+    value = _paths.read(machine.faults, steps, path) if steps else machine.rotor.get(path)
+    if not isinstance(value, float):
+        raise ValueError(f"the path {path!r} leads to {value!r}; only real numbers are fitted")
+    return value
+
+
+def _fault_steps(machine: Machine, path: str) -> _paths.Steps:
+    """The steps from the tuple of faults, for ``"faults.0.force"`` or a fault's name."""
+    if path.startswith("faults."):
+        return tuple(path.split(".")[1:])
+    for index, fault in enumerate(machine.faults):
+        if fault.name and path.startswith(f"{fault.name}."):
+            return str(index), *path[len(fault.name) + 1 :].split(".")
+    return ()

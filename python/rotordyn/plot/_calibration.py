@@ -76,7 +76,8 @@ def draw_calibration(
     for row, (channel, unit) in enumerate(zip(channels, units, strict=True)):
         waveform, *sweep = found[columns * row : columns * (row + 1)]
         _waveforms(waveform, time, signals[:, row], shaft_frequency, channel, unit, similarity[row])
-        waveform.legend(loc="upper right", fontsize="small")
+        waveform.set_ylim(top=np.dot(waveform.get_ylim(), [-0.2, 1.2]))  # room for the legend
+        waveform.legend(loc="upper right", fontsize="small", ncols=2)
         for each in sweep:
             scale, symbol = display_unit(unit, amplitudes[..., row])
             measured, fitted = scale * amplitudes[:, rising, row]
@@ -89,8 +90,8 @@ def draw_calibration(
         for values, marker, style in zip(frequencies, "o+", _STYLES, strict=True):
             found[-1].plot(modes, values, marker, ms=9, **style)
         found[-1].set(xticks=modes, xlabel="Measured mode", ylabel="Frequency (Hz)", xmargin=0.2)
-        found[-1].set_title("Natural frequencies")
-        found[-1].legend(fontsize="small")
+        found[-1].set(title="Natural frequencies", ylim=(0, 1.1 * frequencies.max()))
+        found[-1].legend(loc="lower right", fontsize="small")
     return found
 
 

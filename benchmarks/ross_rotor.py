@@ -18,6 +18,14 @@ def build(elements):
     )
 
 
+def mass(elements):
+    return build(elements).m
+
+
+def static(elements):
+    return build(elements).run_static().deformation
+
+
 def modal(elements, **options):
     return build(elements).run_modal(SPEED, **options).wd[:2] / (2 * np.pi)
 
@@ -32,11 +40,19 @@ def unbalance_response(elements, **options):
     return np.abs(result.forced_resp[6 * (elements // 3)])
 
 
-def linear(elements, **options):
+def steady(elements):
+    response = build(elements).run_unbalance_response(elements // 3, UNBALANCE, 0, [SPEED])
+    return (response.forced_resp[6 * (elements // 3), 0] * np.exp(1j * SPEED * TIME)).real
+
+
+def linear(elements, acceleration=0, **options):
     rotor, x = build(elements), 6 * (elements // 3)
+    speed = SPEED + acceleration * TIME
+    push = UNBALANCE * (speed**2 - 1j * acceleration) * np.exp(0.5j * (SPEED + speed) * TIME)
     force = np.zeros((len(TIME), rotor.ndof))
-    force[:, x], force[:, x + 1] = np.cos(SPEED * TIME), np.sin(SPEED * TIME)
-    return rotor.run_time_response(SPEED, UNBALANCE * SPEED**2 * force, TIME, **options).yout[:, x]
+    force[:, x], force[:, x + 1] = push.real, push.imag
+    speed = speed if acceleration else SPEED
+    return rotor.run_time_response(speed, force, TIME, **options).yout[:, x]
 
 
 def _drive(elements):

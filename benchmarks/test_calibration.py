@@ -1,4 +1,11 @@
-"""``calibrate`` beside one local search around ROSS, which is handed the 1x amplitudes."""
+"""Calibration
+
+Three parameters are fitted to nine simulated records. The peer is one local search by SciPy around
+ROSS's unbalance response, which is handed the 1x amplitudes; by default `calibrate` makes 16. Both
+come within 5 % of the truth.
+"""
+
+from functools import partial
 
 import numpy as np
 import pytest
@@ -30,10 +37,11 @@ def rotor(elements, size, k, c):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"n_starts": 1, "phase_reference": True}], ids=["default", "one search"]
+    "options", [{}, {"n_starts": 1, "phase_reference": True}], ids=["16 searches", "one search"]
 )
-@pytest.mark.parametrize("elements", [6, 33])
+@pytest.mark.parametrize("elements", [6, 60], ids=["6 elements", "60 elements"])
 def test_calibrate(race, ross, elements, options):
+    """`calibrate`"""
     truth = rotor(elements, *TRUE)
     runs = [
         rd.simulate(truth, rpm=rpm, duration=1, fs=2048, snr_db=30, random_state=i)
@@ -56,7 +64,16 @@ def test_calibrate(race, ross, elements, options):
     bounds = dict(zip(KEYS, zip(LOW, HIGH, strict=True), strict=True))
     ours = race(
         lambda: rd.calibrate(rotor(elements, *GUESS), runs, parameters=bounds, **options),
-        "ROSS 3.2 with SciPy",
+        "ROSS with SciPy",
         seconds,
     )
     np.testing.assert_allclose([list(ours.parameters.values()), theirs], [TRUE] * 2, rtol=0.05)
+
+
+@pytest.mark.parametrize("duration", [1, 50], ids=["2,048 samples", "102,400 samples"])
+def test_compare(race, duration):
+    """`compare`"""
+    record = partial(rd.simulate, rotor(6, *TRUE), rpm=1500, duration=duration, fs=2048)
+    simulated, measured = record(), record(snr_db=10, random_state=0)
+    check = race(lambda: rd.compare(simulated, measured), None, None)
+    assert check.cosine_similarity[0] == pytest.approx(1.1**-0.5, abs=0.005)

@@ -17,9 +17,14 @@ MAX_OUTPUT_BYTES = 2**31
 T = TypeVar("T")
 
 
+def brief(value: object) -> str:
+    """A repr that fits in a message."""
+    return text if len(text := repr(value)) <= 80 else f"{text[:77]}..."
+
+
 def finite(name: str, value: object) -> float:
     if not isinstance(value, Real) or isinstance(value, bool):
-        raise TypeError(f"{name} must be a number, got {value!r}")
+        raise TypeError(f"{name} must be a number, got {brief(value)}")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, got {value}")
     return float(value)
@@ -39,7 +44,7 @@ def non_negative(name: str, value: object) -> float:
 
 def count(name: str, value: object, *, minimum: int = 1) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool):
-        raise TypeError(f"{name} must be a whole number, got {value!r}")
+        raise TypeError(f"{name} must be a whole number, got {brief(value)}")
     if int(value) < minimum:
         raise ValueError(f"{name} must be at least {minimum}, got {value}")
     return int(value)
@@ -47,15 +52,20 @@ def count(name: str, value: object, *, minimum: int = 1) -> int:
 
 def choice(name: str, value: T, options: Collection[object]) -> T:
     if value not in tuple(options):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, options))}; got {value!r}")
+        listed = ", ".join(map(repr, options))
+        raise ValueError(f"{name} must be one of {listed}; got {brief(value)}")
     return value
 
 
 def finite_array(name: str, values: ArrayLike) -> Array:
     """Real, finite numbers as float64."""
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} must have rows of equal length, got {brief(values)}") from None
     if array.dtype.kind not in "fiu":
-        raise TypeError(f"{name} must hold real numbers, got {array.dtype} values")
+        given = f"{array.dtype} values" if isinstance(values, np.ndarray) else brief(values)
+        raise TypeError(f"{name} must hold real numbers, got {given}")
     array = array.astype(float, copy=False)
     # The sum of squares is the quicker test, and needs no memory; but it can overflow.
     with np.errstate(all="ignore"):

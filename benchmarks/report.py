@@ -28,7 +28,8 @@ scikit-learn version. `python benchmarks/run.py` writes this page;
 | Two threads | The gain from `n_jobs=2`, by the wall clock |
 | Memory | How far one warm call raises the resident memory, its result included |
 
-Calls are repeated after a warm-up, but one of over 3 s is timed once. Measured on {machines}.
+Calls are repeated after a warm-up, but one of over 3 s is timed once.
+Measured on {machines}.
 """
 
 
@@ -85,6 +86,8 @@ def title_and_method(suite):
 
 def section(suite, rows):
     title, method = title_and_method(suite)
+    if not rows:
+        return f"## {title}\n\nNot measured.\n"
     summary = f"{len(rows)} case" + "s" * (len(rows) > 1)
     if gains := [gain for row in rows if (gain := ratio(row))]:
         summary += (
@@ -98,11 +101,11 @@ def section(suite, rows):
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def page(results):
-    """``results`` maps a suite's file name to its "machine" and its "rows"."""
+def page(files, results):
+    """``results`` maps those of the suites' ``files`` that have run to a "machine" and "rows"."""
     machines = "; and on ".join(sorted({suite["machine"] for suite in results.values()}))
-    sections = (section(name, suite["rows"]) for name, suite in results.items())
-    return "\n".join([INTRODUCTION.format(machines=machines), *sections])
+    sections = (section(file, results.get(file, {}).get("rows")) for file in files)
+    return "\n".join([INTRODUCTION.format(machines=machines or "no machine yet"), *sections])
 
 
 def chart(results):
@@ -113,8 +116,8 @@ def chart(results):
         for row in filter(ratio, suite["rows"]):
             by_peer[row["peer"]].append(row)
         if by_peer:
-            lines += [(title_and_method(name)[0].replace("`", ""), []), *by_peer.items()]
-    picture = Figure(figsize=(9, 1.2 + 0.21 * len(lines)), layout="constrained")
+            lines += [(title_and_method(name)[0], []), *by_peer.items()]
+    picture = Figure(figsize=(9, 1.4 + 0.21 * len(lines)), layout="constrained")
     ax = picture.add_subplot(xscale="log", ylim=(len(lines) - 0.4, -0.6))
     for key, shift, style in [
         ("seconds", -0.13, {"label": "AVX2 core", "color": "C0", "marker": "o"}),
@@ -122,11 +125,12 @@ def chart(results):
     ]:
         dots = [(ratio(row, key), y + shift) for y, (_, rows) in enumerate(lines) for row in rows]
         ax.scatter(*np.array(dots, float).reshape(-1, 2).T, s=16, alpha=0.75, lw=0, **style)
-    ax.set_yticks(range(len(lines)), [label for label, _ in lines], fontsize=8.5)
+    ax.set_yticks(range(len(lines)), [name.replace("`", "") for name, _ in lines], fontsize=8.5)
     for y, (label, (_, rows)) in enumerate(zip(ax.get_yticklabels(), lines, strict=True)):
         if not rows:
             label.set_fontweight("bold")
             ax.axhspan(y - 0.45, y + 0.45, color="0.93", lw=0, zorder=0)
+    ax.update_datalim([(0.5, 0), (10, 0)])
     ax.axvline(1, color="black", lw=1)
     ax.xaxis.set_major_formatter("{x:,g}")
     ax.tick_params(left=False, labeltop=True)

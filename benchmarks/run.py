@@ -20,12 +20,12 @@ from timing import ONE_THREAD
 HERE = Path(__file__).resolve().parent
 DOCS, RESULTS = HERE.parent / "docs", HERE / "results.json"
 #: The page follows the library from the model to the diagnosis. Other suites come after these.
-ORDER = ["rotor", "films", "turbocharger", "calibration", "datasets", "signal", "orders", "io"]
+ORDER = "rotor films calibration datasets signal orders resnet transfer diagnosis io startup"
 
 
 def suites():
     names = sorted(path.stem.removeprefix("test_") for path in HERE.glob("test_*.py"))
-    return [name for name in dict.fromkeys(ORDER + names) if name in names]
+    return [name for name in dict.fromkeys(ORDER.split() + names) if name in names]
 
 
 def machine():
@@ -65,10 +65,10 @@ def main():
         for file in files:
             own = [row for test, row in rows.items() if Path(test.split("::")[0]).name == file]
             results[file] = {"machine": machine(), "rows": own}
-    files = (f"test_{name}.py" for name in suites())
-    results = {file: results[file] for file in files if results.get(file, {}).get("rows")}
+    files = [f"test_{name}.py" for name in suites()]
+    results = {file: results[file] for file in files if file in results}
     RESULTS.write_text(json.dumps(results, indent=1) + "\n")
-    (DOCS / "performance.md").write_text(report.page(results), encoding="utf-8")
+    (DOCS / "performance.md").write_text(report.page(files, results), encoding="utf-8")
     report.chart(results).savefig(DOCS / "figures" / "performance.png", dpi=110)
     sys.exit(not passed)
 

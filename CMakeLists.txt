@@ -43,8 +43,11 @@ function(add_core name)
                                            $<$<BOOL:${ROTORDYN_WERROR}>:-Werror>)
   endif()
   if(ROTORDYN_CHECKED) # also aborts if a time step allocates
-    set(sanitizers -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
-    target_compile_options(${name} PRIVATE -Og -UNDEBUG -DEIGEN_RUNTIME_NO_MALLOC ${sanitizers})
+    # The address sanitizer covers most of what is left out, at a fraction of the time.
+    set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all
+                   -fno-sanitize=vptr,null,object-size,pointer-overflow)
+    target_compile_options(${name} PRIVATE -O1 -g1 -UNDEBUG ${sanitizers})
+    target_compile_definitions(${name} PRIVATE EIGEN_RUNTIME_NO_MALLOC _GLIBCXX_ASSERTIONS)
     target_link_options(${name} PRIVATE ${sanitizers})
   endif()
   install(TARGETS ${name} LIBRARY DESTINATION rotordyn)

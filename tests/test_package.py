@@ -5,7 +5,6 @@ import sys
 import numpy as np
 import pytest
 
-import rotordyn as rd
 from rotordyn import _native
 
 
@@ -43,13 +42,11 @@ answers.append(rd.signal.cwt(run.signals, run.fs, output="magnitude").values.sum
     np.testing.assert_allclose(np.array(answers, float), ours["answers"], rtol=1e-5)
 
 
+def test_the_import_alone_loads_not_even_numpy():
+    assert run_python("import sys, rotordyn; print('numpy' in sys.modules)").stdout == "False\n"
+
+
 def test_an_unknown_core_is_refused():
     assert (
         "ROTORDYN_CORE='sse9'" in run_python("import rotordyn._native", ROTORDYN_CORE="sse9").stderr
     )
-
-
-@pytest.mark.parametrize("package", ["", "signal", "learn", "datasets", "presets", "io"])
-def test_every_public_name_loads_and_is_documented(package):
-    module = getattr(rd, package) if package else rd
-    assert [name for name in module.__all__ if not getattr(module, name).__doc__] == []

@@ -117,7 +117,7 @@ def test_named_channels_are_matched_by_name():
 
     model = SimToRealClassifier(random_state=0).fit(chosen([0, 1], ["DE", "NDE"])[:3])
     expected = model.predict_proba(data.X[:, :2], rpm=1500)
-    for places, names in ([1, 0], "NDE DE"), ([2, 1, 0], "rpm NDE DE"), ([0, 1], "DE other"):
+    for places, names in ([1, 0], "NDE DE"), ([0, 1], "DE other"):
         np.testing.assert_allclose(model.predict_proba(chosen(places, names.split())), expected)
     assert model.diagnose(chosen([1, 0], ["NDE", "DE"])).channels == ("DE", "NDE")
     with pytest.raises(ValueError, match=r"\('NDE', 'other'\), but the baseline has 2 .*'DE'"):

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Hashable
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -57,47 +57,54 @@ class HealthyBaseline(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             Negative for the target; each value of zero or more is another source machine. Without
             it all rows are the target's.
         """
-        rows, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_features=2)
-        amplitudes, rpm = split_speed(rows)
-        domains = check_domains(sample_domain, len(rows))
-        healthy = labels.astype(object) == self.healthy_label
-        self.baselines_, self._floors = {}, {}
-        for domain in np.unique(domains).tolist():
-            own = domains == domain
-            if not healthy[own].any():
-                raise ValueError(
-                    f"healthy_label={self.healthy_label!r} is not among the labels of "
-                    f"{_name(domain)}, {np.unique(labels[own]).tolist()[:12]}; "
-                    "add healthy records or set healthy_label"
-                )
-            self._floors[domain] = np.maximum(_DYNAMIC_RANGE * amplitudes[own].max(axis=0), 1e-300)
-            levels = np.log(np.maximum(amplitudes[own & healthy], self._floors[domain]))
-            self.baselines_[domain] = SpeedCurve.fit(rpm[own & healthy], levels)
+        self._fit(X, y, sample_domain)
         return self
 
     def transform(self, X: ArrayLike, sample_domain: ArrayLike | None = None) -> Array:
         """Return each amplitude's log growth. Without ``sample_domain``, rows are the target's."""
         check_is_fitted(self)
         amplitudes, rpm = split_speed(validate_data(self, X, dtype=np.float64, reset=False))
-        domains = check_domains(sample_domain, len(rpm))
-        growth = np.empty_like(amplitudes)
-        for domain in np.unique(domains).tolist():
-            if domain not in self.baselines_:
-                raise ValueError(
-                    f"{_name(domain)} has no baseline; fit with some of its healthy rows, "
-                    "marked in sample_domain"
-                )
-            own, baseline = domains == domain, self.baselines_[domain]
-            warn_if_far(baseline, rpm[own], domain)
-            levels = np.log(np.maximum(amplitudes[own], self._floors[domain]))
-            growth[own] = levels - baseline(rpm[own])
-        return growth
+        return self._growth(amplitudes, rpm, check_domains(sample_domain, len(rpm)))
 
     def fit_transform(
         self, X: ArrayLike, y: ArrayLike, sample_domain: ArrayLike | None = None
     ) -> Array:
         """Fit, then set each row against the baseline of its own ``sample_domain``."""
-        return self.fit(X, y, sample_domain).transform(X, sample_domain)
+        return self._growth(*self._fit(X, y, sample_domain))
+
+    def _fit(self, X: Any, y: Any, sample_domain: Any) -> tuple[Array, Array, Array]:
+        rows, labels = validate_data(self, X, y, dtype=np.float64, ensure_min_features=2)
+        amplitudes, rpm = split_speed(rows)
+        domains = check_domains(sample_domain, len(rows))
+        self.baselines_, self._floors = {}, {}
+        for domain, own in _rows_by_domain(domains):
+            if not (healthy := labels[own] == self.healthy_label).any():
+                raise ValueError(
+                    f"healthy_label={self.healthy_label!r} is not among the labels of "
+                    f"{_name(domain)}, {np.unique(labels[own]).tolist()[:12]}; "
+                    "add healthy records or set healthy_label"
+                )
+            self._floors[domain] = np.maximum(_DYNAMIC_RANGE * amplitudes[own].max(axis=0), 1e-300)
+            levels = self._logarithms(amplitudes[own][healthy], domain)
+            self.baselines_[domain] = SpeedCurve.fit(rpm[own][healthy], levels)
+        return amplitudes, rpm, domains
+
+    def _growth(self, amplitudes: Array, rpm: Array, domains: Array) -> Array:
+        growth = np.empty(amplitudes.shape)
+        for domain, own in _rows_by_domain(domains):
+            if domain not in self.baselines_:
+                raise ValueError(
+                    f"{_name(domain)} has no baseline; fit with some of its healthy rows, "
+                    "marked in sample_domain"
+                )
+            warn_if_far(self.baselines_[domain], rpm[own], domain)
+            growth[own] = self._logarithms(amplitudes[own], domain)
+            growth[own] -= self.baselines_[domain](rpm[own])
+        return growth
+
+    def _logarithms(self, amplitudes: Array, domain: int) -> Array:
+        levels = np.maximum(amplitudes, self._floors[domain])
+        return np.asarray(np.log(levels, out=levels))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         """Return the input's names without the speed."""
@@ -120,6 +127,12 @@ def split_speed(rows: Array) -> tuple[Array, Array]:
     if rpm.min() == 0:
         raise ValueError("the last column of X holds 0; it must be the shaft speed in rpm")
     return amplitudes, rpm
+
+
+def _rows_by_domain(domains: Array) -> list[tuple[int, Array | slice]]:
+    if not np.ptp(domains):
+        return [(int(domains[0]), slice(None))]  # which copies nothing
+    return [(domain, domains == domain) for domain in np.unique(domains).tolist()]
 
 
 def _name(domain: int) -> str:

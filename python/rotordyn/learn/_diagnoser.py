@@ -1,11 +1,12 @@
 """From measured spectra to a diagnosis: what `SimToRealClassifier` and `OrderClassifier` share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
 from rotordyn._checks import Array, RandomState
@@ -21,6 +22,7 @@ from rotordyn.learn._reference import Reference
 from rotordyn.model._rotor import Rotor
 
 _RECORDS_PER_CLASS = 840
+_RECORDS_AT_ONCE = 1000
 _WORTH = 4.0  # labels of each fault, for a simulation that foresees them perfectly
 _UNTESTED = 0.5  # its say in a class that no label has tested
 _DOUBT = 0.02  # so that neither panel can veto a class
@@ -147,21 +149,29 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "simulation_weight_")
         spectra = self._spectra(X, rpm)
         self._reference.warn_if_far(spectra.rpm)
-        return self._probabilities(self._reference.growth(spectra))
+        return np.concatenate([self._probabilities(growth) for growth in self._growths(spectra)])
+
+    def _growths(self, spectra: Spectra) -> Iterator[Growth]:
+        for rows in gen_batches(len(spectra.rpm), _RECORDS_AT_ONCE):
+            yield self._reference.growth(spectra.take(rows))
 
     def _diagnose(self, X: Any, rpm: Any, groups: Any) -> Diagnosis:
         check_is_fitted(self, "simulation_weight_")
         spectra = self._spectra(X, rpm)
-        growth = self._reference.growth(spectra)
         measured = self._reference.measured
+        parts = (
+            (self._probabilities(growth), self._novelty.is_strange(growth), growth.orders)
+            for growth in self._growths(spectra)
+        )
+        probabilities, is_strange, orders = map(np.concatenate, zip(*parts, strict=True))
         return summarise(
             groups,
             classes=self.classes_,
-            probabilities=self._probabilities(growth),
-            is_strange=self._novelty.is_strange(growth),
+            probabilities=probabilities,
+            is_strange=is_strange,
             is_far=self._reference.is_far(spectra.rpm),
             orders=(np.flatnonzero(measured) + 1) / 2,
-            growth=growth.orders[..., measured],
+            growth=orders[..., measured],
             rpm=spectra.rpm,
             channels=self.channels_,
         )

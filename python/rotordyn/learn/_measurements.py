@@ -6,14 +6,20 @@ from os import PathLike
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.utils import gen_batches
 
 from rotordyn._checks import Array, choice
+from rotordyn._parallel import checkpoint
 from rotordyn.datasets._family import QUANTITIES
 from rotordyn.learn._waveforms import read_waveforms
 from rotordyn.model._units import motion
 from rotordyn.records._dataset import Dataset
 from rotordyn.records._labels import speeds_for_each
 from rotordyn.records._recording import Recording
+
+# What the orders leave of a record's RMS is known to about this share of it.
+_LEAKAGE = 0.1
+_CACHED_SAMPLES = 2**15
 
 
 class Measurements(NamedTuple):
@@ -88,7 +94,7 @@ def conform(batch: Measurements, channels: Sequence[str], units: Sequence[str]) 
 def _places(new: Sequence[str], old: Sequence[str]) -> list[int]:
     """Where each of the baseline's channels is: by name if all are found, otherwise in turn."""
     found = {i: new.index(name) for i, name in enumerate(old) if name and new.count(name) == 1}
-    if len(set(found.values())) == len(old):
+    if len(set(found.values())) == len(old) == len(new):
         return list(found.values())
     if len(new) != len(old) or any(i != place for i, place in found.items()):
         raise ValueError(f"X has {_listed(new)}, but the baseline has {_listed(old)}")
@@ -110,6 +116,25 @@ def _conversion(new: str, old: str) -> float:
     raise ValueError(
         f"X has a channel in {new!r}, where the baseline is in {old!r}; use .to({old!r})"
     )
+
+
+def beside_the_orders(signals: Array, in_orders: Array) -> Array:
+    """Each channel's RMS beyond the power ``in_orders``, and how peaky its steps are.
+
+    A damaged rolling bearing, an oil whirl or cavitation shows there, and at no order.
+    """
+    taper = np.hanning(signals.shape[-1] + 2)[1:-1]
+    taper /= taper.sum()
+    power, kurtosis = np.empty((2, *in_orders.shape))
+    for rows in gen_batches(len(signals), _CACHED_SAMPLES // signals[0].size + 1):
+        checkpoint()
+        centred = signals[rows] - (signals[rows] @ taper)[..., None]
+        power[rows] = centred**2 @ taper
+        steps = np.diff(centred) ** 2
+        steps /= steps.sum(axis=-1, keepdims=True)
+        kurtosis[rows] = np.einsum("rcs,rcs->rc", steps, steps) * steps.shape[-1]
+    rest = np.maximum(power - in_orders, 0) + _LEAKAGE**2 * power
+    return np.asarray(np.sqrt(np.stack([rest, kurtosis], axis=-1)))
 
 
 def with_speeds(batches: Sequence[Measurements], rpm: Any) -> list[Measurements]:

@@ -123,5 +123,13 @@ def replay(real: Examples, simulated: Examples, healthy: Any, rng: Rng) -> Examp
     return Examples(Growth.join(parts), classes.repeat(n_rows))
 
 
-def _forest(rng: Rng, trees: int, leaf: int) -> ExtraTreesClassifier:
-    return ExtraTreesClassifier(trees, min_samples_leaf=leaf, random_state=rng.integers(2**31))
+class _Forest(ExtraTreesClassifier):
+    def predict_proba(self, X: Array) -> Array:
+        """The same mean, without the job for each tree that takes most of the time on few rows."""
+        rows = np.ascontiguousarray(X, np.float32)
+        votes = (tree.predict_proba(rows, check_input=False) for tree in self.estimators_)
+        return np.asarray(sum(votes) / len(self.estimators_))
+
+
+def _forest(rng: Rng, trees: int, leaf: int) -> _Forest:
+    return _Forest(trees, min_samples_leaf=leaf, random_state=rng.integers(2**31))

@@ -11,9 +11,10 @@ from rotordyn._parallel import Progress
 from rotordyn.datasets._signatures import ORDERS
 from rotordyn.learn._diagnoser import Diagnoser
 from rotordyn.learn._diagnosis import Diagnosis
-from rotordyn.learn._growth import Spectra
+from rotordyn.learn._growth import WHOLE, Spectra
 from rotordyn.learn._measurements import (
     Measurements,
+    beside_the_orders,
     channel_quantities,
     conform,
     read_measurements,
@@ -27,8 +28,6 @@ from rotordyn.signal import measure_orders
 _USABLE_BAND = 0.45  # of fs
 _LEAST_ORDERS = 3
 _LEAST_REVOLUTIONS = 2
-# What the orders leave of a record's RMS is known to about this share of it.
-_LEAKAGE = 0.1
 
 
 class SimToRealClassifier(Diagnoser):
@@ -220,19 +219,6 @@ class SimToRealClassifier(Diagnoser):
                 f"a record spans {revolutions:.2g} revolutions; telling harmonics from noise "
                 f"takes {_LEAST_REVOLUTIONS} or more"
             )
-        levels = np.array(list(map(_beside_the_orders, batch.signals, np.abs(amplitudes))))
+        powers = np.nansum(np.abs(amplitudes[WHOLE]) ** 2, axis=-1) / 2
+        levels = beside_the_orders(batch.signals, powers)
         return Spectra(amplitudes, levels, rpm, np.full(n_records, batch.duration))
-
-
-def _beside_the_orders(signals: Array, amplitudes: Array) -> Array:
-    """Each channel's RMS outside the whole orders, and how peaky its steps between samples are.
-
-    A damaged rolling bearing, an oil whirl or cavitation shows there, and at no order.
-    """
-    taper = np.hanning(signals.shape[-1] + 2)[1:-1]
-    taper /= taper.sum()
-    power = (signals - (signals @ taper)[:, None]) ** 2 @ taper
-    rest = np.maximum(power - np.nansum(amplitudes[:, 1::2] ** 2, axis=-1) / 2, 0)
-    steps = np.diff(signals.astype(float)) ** 2
-    kurtosis = np.mean((steps / steps.mean(axis=-1, keepdims=True)) ** 2, axis=-1)
-    return np.column_stack([np.sqrt(rest + _LEAKAGE**2 * power), np.sqrt(kurtosis)])

@@ -76,8 +76,13 @@ class SpeedCurve:
     def __call__(self, rpm: Array) -> Array:
         """Return the curve at each speed, shaped (speeds, columns)."""
         speed = np.log(rpm)
-        inside = np.column_stack([np.interp(speed, self.knots, column) for column in self.values.T])
-        return np.asarray(inside + np.outer(self.beyond(rpm), self.slope))
+        between = np.diff(self.values, axis=0) / np.diff(self.knots)[:, None]
+        piece = self.knots.searchsorted(speed)
+        start = np.maximum(piece - 1, 0)
+        values = np.vstack([self.slope, between, self.slope])[piece]
+        values *= (speed - self.knots[start])[:, None]
+        values += self.values[start]
+        return np.asarray(values)
 
     def beyond(self, rpm: Array) -> Array:
         """Return how far each speed lies outside the knots, as a signed log ratio."""

@@ -13,6 +13,7 @@ FS = 1000
 SPECTRA = {
     "normal": {1: 1, 2: 0.1},
     "unbalance": {1: 4, 2: 0.1},
+    "slight unbalance": {1: 2, 2: 0.1},
     "misalignment": {1: 1, 2: 0.9},
     "rub": {1: 1.2, 2: 0.3, 3: 0.3, 4: 0.25, 5: 0.25, 6: 0.2, 7: 0.2, 8: 0.15},
     "whirl": {1: 1, 2: 0.1, 0.27: 3},
@@ -72,6 +73,13 @@ def test_what_is_unlike_anything_known_is_flagged(model, label):
     assert set(found.labels) == {"unknown"}
     assert set(found.reasons) == {"unlike anything known"}
     assert found.probabilities.max() == 0.25
+
+
+def test_a_fault_that_was_not_named_is_not_called_healthy():
+    model = SimToRealClassifier(faults=["rub"], random_state=0).fit(records(["normal"], 5, seed=1))
+    labels = model.diagnose(records(["normal", "slight unbalance"], 5)).labels
+    assert set(labels[:5]) == {"normal"}
+    assert "normal" not in labels[5:]
 
 
 def test_a_sensor_that_has_come_off_is_flagged(model):

@@ -200,6 +200,8 @@ def test_bad_data_names_its_cause(data, model):
         model.predict(like(data.X.repeat(2, axis=1)))
     with pytest.raises(ValueError, match="in 'mm/s', where the baseline is in 'm'"):
         model.predict(like(data.X, units="mm/s"))
+    with pytest.raises(ValueError, match="over the limit of 128"):
+        clone(model).fit(like(data.X[:1].repeat(129, axis=1), units="m"))
     with pytest.raises(TypeError, match="read_folder"):
         model.diagnose("recordings")
     with pytest.raises(TypeError, match="fs must be a number"):

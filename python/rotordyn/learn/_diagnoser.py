@@ -23,6 +23,7 @@ from rotordyn.model._rotor import Rotor
 
 _RECORDS_PER_CLASS = 840
 _RECORDS_AT_ONCE = 1000
+_MOST_CHANNELS = 128
 _WORTH = 4.0  # labels of each fault, for a simulation that foresees them perfectly
 _UNTESTED = 0.5  # its say in a class that no label has tested
 _DOUBT = 0.02  # so that neither panel can veto a class
@@ -65,6 +66,11 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         return np.array(given.tolist())
 
     def _learn(self, spectra: Spectra, y: Any) -> None:
+        if (n_channels := len(self.quantities_)) > _MOST_CHANNELS:
+            raise ValueError(
+                f"X has {n_channels} channels, over the limit of {_MOST_CHANNELS}; time is the "
+                "last axis, and channels of different machines need a classifier each"
+            )
         labels = self._checked_labels(y, len(spectra.rpm))
         rng = np.random.default_rng(self.random_state)
         self._reference = Reference(spectra, labels, self.healthy_label, self.quantities_)
@@ -113,7 +119,8 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
             replayed = replay(real, simulated, self.healthy_label, rng)
             self._by_labels = Panel.from_labels(replayed, real, simulated, rng)
             known.append(replayed.growth.take(np.isin(replayed.y, list(labelled))))
-        self._novelty = Novelty(simulated.growth, Growth.join(known))
+        healthy = Growth.join([simulated.of(self.healthy_label), real.of(self.healthy_label)])
+        self._novelty = Novelty(simulated.growth, Growth.join(known), healthy)
 
     def _trust(self, real: Examples, is_simulated: Array) -> Array:
         """The simulation's say in each class, which is greater the better it foresaw the labels."""
@@ -159,10 +166,11 @@ class Diagnoser(ClassifierMixin, BaseEstimator):
         check_is_fitted(self, "simulation_weight_")
         spectra = self._spectra(X, rpm)
         measured = self._reference.measured
-        parts = (
-            (self._probabilities(growth), self._novelty.is_strange(growth), growth.orders)
-            for growth in self._growths(spectra)
-        )
+        parts = []
+        for growth in self._growths(spectra):
+            odds = self._probabilities(growth)
+            seems_healthy = self.classes_[odds.argmax(axis=1)] == self.healthy_label
+            parts.append((odds, self._novelty.is_strange(growth, seems_healthy), growth.orders))
         probabilities, is_strange, orders = map(np.concatenate, zip(*parts, strict=True))
         return summarise(
             groups,

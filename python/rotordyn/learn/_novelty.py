@@ -19,9 +19,13 @@ _SILENCED = 12.0
 
 
 class Novelty:
-    """Distances to the nearest known record: ``simulated`` ones, and ``real`` ones or replays."""
+    """Distances to the nearest known record: ``simulated`` ones, and ``real`` ones or replays.
 
-    def __init__(self, simulated: Growth, real: Growth) -> None:
+    ``healthy`` holds those of either kind that are healthy.
+    """
+
+    def __init__(self, simulated: Growth, real: Growth, healthy: Growth) -> None:
+        self._most_when_healthy = np.quantile(_greatest(healthy), _USUAL_SHARE)
         shapes = _shape(Growth.join([simulated, real]))
         self._shapes = NearestNeighbors(algorithm="brute").fit(shapes)
         sample = shapes[:: max(len(shapes) // _SAMPLE, 1)]
@@ -29,11 +33,20 @@ class Novelty:
         self._limit = max(usual, _LEAST_DISTANCE)
         self._oddities = NearestNeighbors().fit(np.vstack([_oddities(real), np.zeros(2)]))
 
-    def is_strange(self, growth: Growth) -> Array:
-        """Whether each record is unlike anything known."""
+    def is_strange(self, growth: Growth, seems_healthy: Array) -> Array:
+        """Whether each record is unlike anything known.
+
+        So is one that seems healthy only because no known fault has an order grow as it did.
+        """
+        unwell = seems_healthy & (_greatest(growth) > self._most_when_healthy)
         in_shape = self._shapes.kneighbors(_shape(growth), 1)[0] > self._limit
         otherwise = self._oddities.kneighbors(_oddities(growth), 1)[0] > 1
-        return np.asarray(in_shape | otherwise)[:, 0]
+        return np.asarray(unwell | (in_shape | otherwise)[:, 0])
+
+
+def _greatest(growth: Growth) -> Array:
+    """The growth of whichever of 1x, 2x and 3x grew most. The noise decides the higher ones."""
+    return np.asarray(pooled(growth.orders[..., 1:6:2]).max(axis=1))
 
 
 def _shape(growth: Growth) -> Array:

@@ -253,3 +253,11 @@ def test_a_saved_recording_comes_back(tmp_path, seed):
     np.testing.assert_allclose(back.signals, run.signals, rtol=1e-12)
     if seed % 2:
         np.testing.assert_allclose(back.rpm, run.rpm, rtol=1e-12)
+
+
+def test_a_channel_name_is_not_saved_as_a_formula(tmp_path):
+    names = ("=SUM(A1:A9)", "-X", "+Y")
+    run = rd.Recording(np.random.default_rng(0).normal(size=(3, 50)), 100, channels=names)
+    rd.io.save_recording(run, path := tmp_path / "run.csv")
+    assert path.read_text().splitlines()[0] == "time [s],'=SUM(A1:A9),'-X,'+Y"
+    assert rd.io.read_recording(path).channels == names

@@ -15,6 +15,9 @@ _UNIT = re.compile(
 )
 _BRACKETS = re.compile(r"(.*?)[\s_]*([(\[{])\s*([^()\[\]]*?)\s*[)\]}]")
 _FULL_WIDTH = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")
+#: What a spreadsheet would run, unless an apostrophe stands before it.
+FORMULA = r"\s*[-+=@]"
+_ESCAPE = re.compile(f"^'(?={FORMULA})")
 _NAME_KEY = re.compile(r"source|(channel|signal)( name)?|name|title", re.IGNORECASE)
 _UNIT_KEY = re.compile(r"((vertical|y|eng|engineering)\.?[ _-]?)?units?", re.IGNORECASE)
 _UNIT_SETTING = re.compile(r"(?:vertical |y[ _-]?)?units?[ :=]+(\S+)", re.IGNORECASE)
@@ -75,6 +78,7 @@ def read_heading(layout: Layout) -> Heading:
 
 def split_unit(label: str) -> tuple[str, str]:
     """The name and the unit of ``"Drive end (mm/s)"`` or ``"Drive end / mm/s"``."""
+    label = _ESCAPE.sub("", label)
     found = _BRACKETS.fullmatch(label.translate(_FULL_WIDTH))
     if found and (_UNIT.fullmatch(found[3]) or (found[2] == "[" and not found[3].isdigit())):
         return found[1], found[3]

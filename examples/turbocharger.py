@@ -92,7 +92,8 @@ def trends(options):
         for index in (-1, 0):
             orbits.plot(*1e6 * runs[index].orbit()[:, :1600], lw=0.5, label=levels[index])
         orbits.set(xlabel="x, µm", aspect="equal", adjustable="datalim")
-        orbits.legend(loc="upper right")
+        orbits.margins(y=0.18)
+        orbits.legend(loc="upper center", ncols=2)
     grid[0, 0].set_ylabel("Power at the base, g²")
     grid[0, 0].legend()
     grid[1, 0].set_ylabel("Turbine-side journal: y, µm")

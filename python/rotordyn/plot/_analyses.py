@@ -80,7 +80,7 @@ def draw_campbell(
     ax.plot(rpm[order], rpm[order] / 60, "k--", lw=0.9, label="1x")
     for chosen, style, label in (
         (followed, "ko", "critical speed"),
-        (~followed, "ks", "of other modes"),
+        (~followed, "ks", "that of another mode"),
     ):
         if (found := critical_speeds[chosen]).size:
             ax.plot(found, found / 60, style, mfc="none", ms=9, label=label)

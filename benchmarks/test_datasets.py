@@ -46,10 +46,10 @@ class Plain:
         """``loads`` are pairs of a place and a series."""
         forces = sum(np.kron(series, self.structure.point(at)) for at, series in loads)
         orders = ORDERS[forces.any(axis=1)]
-        amplitudes = [
-            self.probe @ np.linalg.solve(self.stiffness + 1j * w * self.damping - w**2 * self.mass, f)
-            for w, f in zip(orders * SPEED, forces[orders], strict=True)
-        ]
+        dynamic = (
+            self.stiffness + 1j * w * self.damping - w**2 * self.mass for w in orders * SPEED
+        )
+        amplitudes = np.array(list(map(np.linalg.solve, dynamic, forces[orders]))) @ self.probe
         starts = np.exp(1j * np.outer(rng.uniform(0, 2 * np.pi, len(sizes)), orders))
         waves = np.exp(-1j * np.outer(np.arange(2048) / 2000 * SPEED, orders))
         records = (np.outer(sizes, amplitudes) * starts).view(float) @ waves.view(float).T

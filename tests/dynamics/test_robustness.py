@@ -176,6 +176,16 @@ def test_useless_arrays_are_refused(call, form):
         CALLS[call](form)
 
 
+def test_a_speed_may_be_an_array_without_axes():
+    for solve in (
+        lambda rpm: rd.modal(two_disks(), rpm=rpm).frequencies,
+        lambda rpm: rd.static(two_disks(), rpm=rpm).deflection,
+        lambda rpm: rd.simulate(two_disks(), rpm=rpm, duration=0.1, fs=1000).signals,
+        lambda rpm: rd.bearing_equilibrium(journal(), load=1e3, rpm=rpm).stiffness,
+    ):
+        np.testing.assert_array_equal(solve(np.array(1000)), solve(1000))
+
+
 LIMITS = """
 import resource
 resource.setrlimit(resource.RLIMIT_AS, (4 * 2**30, 4 * 2**30))

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rotordyn._checks import Array, finite, finite_array, non_negative
+from rotordyn._checks import Array, finite_array, non_negative
 from rotordyn._native import core
 from rotordyn._parallel import checkpoint
 from rotordyn._result import Result
 from rotordyn.dynamics._film_core import core_bearing
 from rotordyn.dynamics._film_grid import AxialRule
-from rotordyn.dynamics._speed import RAD_PER_S
+from rotordyn.dynamics._speed import RAD_PER_S, one_speed
 from rotordyn.model._film_bearings import FilmBearing, FloatingRingBearing, JournalBearing
 
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ def bearing_equilibrium(
     """
     if not isinstance(bearing, JournalBearing | FloatingRingBearing):
         raise TypeError(f"bearing must be a JournalBearing or FloatingRingBearing, got {bearing!r}")
-    load, speed = non_negative("load", load), finite("rpm", rpm) * RAD_PER_S
+    load, speed = non_negative("load", load), one_speed(rpm, signed=True) * RAD_PER_S
     if np.shape(slope) != (2,):
         raise ValueError(f"slope must be the pair (dx/dz, dy/dz), got shape {np.shape(slope)}")
     slope = finite_array("slope", slope)

@@ -12,6 +12,7 @@ from rotordyn._result import Result
 from rotordyn.dynamics import _arguments
 from rotordyn.dynamics._reduced import MAX_MODES, ReducedModel
 from rotordyn.dynamics._roots import Roots, roots, whirl
+from rotordyn.dynamics._speed import one_speed
 from rotordyn.dynamics._structure import Structure
 from rotordyn.model._rotor import Rotor
 
@@ -96,7 +97,7 @@ def modal(rotor: Rotor, *, rpm: float, n_modes: int = 6) -> Modes:
     -------
     Modes
     """
-    speed = np.array([_checks.non_negative("rpm", rpm)])
+    speed = np.array([one_speed(rpm)])
     model, (found,) = resolve(rotor, speed, n_modes, lambda model: lowest(model, speed, n_modes))
     motions = model.expand(found.amplitudes)
     entries = motions[..., ::2].reshape(n_modes, -1)

@@ -28,6 +28,12 @@ class Ramp(Description):
 Speed: TypeAlias = float | Ramp | Callable[[Any], Any]
 
 
+def one_speed(rpm: object, *, signed: bool = False) -> float:
+    """A number, which may come as an array without axes."""
+    value = rpm[()] if isinstance(rpm, np.ndarray) else rpm
+    return _checks.finite("rpm", value) if signed else _checks.non_negative("rpm", value)
+
+
 def sample_speed(rpm: Speed, duration: float, fs: float, n_samples: int) -> Array:
     """The rpm at each sample. A constant takes no memory."""
     if isinstance(rpm, Ramp):
@@ -40,7 +46,7 @@ def sample_speed(rpm: Speed, duration: float, fs: float, n_samples: int) -> Arra
             f"rpm must be a number, got {rpm!r:.60}; for a run-up give Ramp(start, end)"
         )
     if not callable(rpm):
-        return np.broadcast_to(_checks.non_negative("rpm", rpm), n_samples)
+        return np.broadcast_to(one_speed(rpm), n_samples)
     speeds = np.empty(n_samples)
     for first in range(0, n_samples, _PIECE):
         time = np.arange(first, min(first + _PIECE, n_samples)) / fs

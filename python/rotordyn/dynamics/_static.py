@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rotordyn import _checks
 from rotordyn._checks import Array
 from rotordyn._result import Result
 from rotordyn.dynamics import _arguments
 from rotordyn.dynamics._laws import Laws
 from rotordyn.dynamics._loads import Setting, loads_of, preload
+from rotordyn.dynamics._speed import one_speed
 from rotordyn.dynamics._structure import Structure
 from rotordyn.model._faults import Fault
 from rotordyn.model._rotor import Rotor
@@ -80,7 +80,7 @@ def static(
     faults = _arguments.present_faults(_arguments.check_rotor(rotor), faults)
     if rpm is None:
         rpm = max((table[0] for table in rotor.speed_tables), default=0.0)
-    rpm = _checks.non_negative("rpm", rpm)
+    rpm = one_speed(rpm)
     structure = Structure(rotor, band=_FINE, parts=faults)
     laws = Laws(structure, faults, np.array([rpm]))
     loads = loads_of(Setting(structure, rpm, 0), [faults])

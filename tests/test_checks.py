@@ -25,6 +25,10 @@ def test_a_bad_array_is_refused_by_name(values, message):
         finite_array("x", values)
 
 
+def test_an_array_of_no_dimensions_is_a_number():
+    assert finite("rpm", np.array(1000)) == 1000
+
+
 def test_large_finite_values_pass_although_their_squares_overflow():
     assert finite_array("x", [1e200, -1e200])[0] == 1e200
 

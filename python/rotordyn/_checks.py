@@ -23,6 +23,8 @@ def brief(value: object) -> str:
 
 
 def finite(name: str, value: object) -> float:
+    if isinstance(value, np.ndarray) and not value.ndim:
+        value = value[()]
     if not isinstance(value, Real) or isinstance(value, bool):
         raise TypeError(f"{name} must be a number, got {brief(value)}")
     if not math.isfinite(value):

@@ -20,7 +20,7 @@ from rotordyn.calibration._harmonics import (
     with_true_speed,
 )
 from rotordyn.dynamics._recorder import BAND
-from rotordyn.model._units import motion
+from rotordyn.records._labels import order_by_name, unit_factor
 from rotordyn.records._recording import Recording
 from rotordyn.records._waterfall import amplitude_spectrum
 from rotordyn.signal import order_amplitudes
@@ -134,19 +134,15 @@ def as_modelled(measured: Recording, channels: Sequence[str], units: Sequence[st
             f"the model has {len(units)} channel(s) and the measurement {len(measured.units)}; "
             "give the rotor one probe for each measured channel"
         )
-    order = list(range(len(units)))
-    if len(set(channels)) == len(channels) and set(channels) == set(measured.channels):
-        order = [measured.channels.index(name) for name in channels]
+    order = order_by_name(measured.channels, channels) or list(range(len(units)))
     factors, given = np.ones((len(units), 1)), [measured.units[index] for index in order]
     for channel, (own, wanted) in enumerate(zip(given, units, strict=True)):
-        if own and wanted and own != wanted:
-            (derivative, size), (wanted_derivative, wanted_size) = motion(own), motion(wanted)
-            if derivative != wanted_derivative:
-                raise ValueError(
-                    f"channel {channel} is measured in {own} but modelled in {wanted}; "
-                    "change its probe's quantity"
-                )
-            factors[channel] = size / wanted_size
+        if (factor := unit_factor(own, wanted)) is None:
+            raise ValueError(
+                f"channel {channel} is measured in {own} but modelled in {wanted}; "
+                "change its probe's quantity, or scale it to a unit of motion"
+            )
+        factors[channel] = factor
     return Recording(
         factors * measured.signals[order],
         measured.fs,

@@ -13,6 +13,7 @@ from rotordyn.io._channels import Key
 from rotordyn.io._files import PathLike, about
 from rotordyn.io._recording import SAME_RATE, SUFFIXES, read_recording
 from rotordyn.records._dataset import Dataset, cut_records
+from rotordyn.records._labels import order_by_name
 from rotordyn.records._recording import Recording
 
 Speeds: TypeAlias = (
@@ -174,11 +175,8 @@ def _like(recording: Recording, first: Recording, first_file: Path, chosen: bool
         )
     names, units = recording.channels, recording.units
     if names != first.channels and not (len(names) == len(first.channels) and chosen):
-        if len(names) == len(first.channels) == 1:
-            order = [0]
-        elif sorted(names) == sorted(first.channels) and len(set(names)) == len(names):
-            order = [names.index(name) for name in first.channels]
-        else:
+        alone = len(names) == len(first.channels) == 1
+        if not (order := [0] if alone else order_by_name(names, first.channels)):
             raise ValueError(
                 f"its channels are {list(names)}, but those of {first_file} are "
                 f"{list(first.channels)}; choose by name or position with channels=[...]"

@@ -1,7 +1,6 @@
 """The kinds of measured input that ``SimToRealClassifier`` takes, brought to one form."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ from rotordyn.datasets._family import QUANTITIES
 from rotordyn.learn._waveforms import read_waveforms
 from rotordyn.model._units import motion
 from rotordyn.records._dataset import Dataset
-from rotordyn.records._labels import speeds_for_each
+from rotordyn.records._labels import order_by_name, speeds_for_each, unit_factor
 from rotordyn.records._recording import Recording
 
 # What the orders leave of a record's RMS is known to about this share of it.
@@ -93,10 +92,10 @@ def conform(batch: Measurements, channels: Sequence[str], units: Sequence[str]) 
 
 def _places(new: Sequence[str], old: Sequence[str]) -> list[int]:
     """Where each of the baseline's channels is: by name if all are found, otherwise in turn."""
-    found = {i: new.index(name) for i, name in enumerate(old) if name and new.count(name) == 1}
-    if len(set(found.values())) == len(old) == len(new):
-        return list(found.values())
-    if len(new) != len(old) or any(i != place for i, place in found.items()):
+    if order := order_by_name(new, old):
+        return order
+    moved = (name and name != own and name in new for name, own in zip(old, new, strict=True))
+    if len(new) != len(old) or any(moved):
         raise ValueError(f"X has {_listed(new)}, but the baseline has {_listed(old)}")
     return list(range(len(old)))
 
@@ -107,12 +106,8 @@ def _listed(channels: Sequence[str]) -> str:
 
 
 def _conversion(new: str, old: str) -> float:
-    if not new or not old or new == old:
-        return 1.0
-    with suppress(ValueError):
-        (kind, size), (old_kind, old_size) = motion(new), motion(old)
-        if kind == old_kind:
-            return size / old_size
+    if factor := unit_factor(new, old):
+        return factor
     raise ValueError(
         f"X has a channel in {new!r}, where the baseline is in {old!r}; use .to({old!r})"
     )

@@ -1,6 +1,7 @@
 """Checks of what recordings and data sets say about their signals."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from rotordyn import _checks
 from rotordyn._checks import Array
+from rotordyn.model._units import motion
 
 
 def finite_signals(name: str, values: ArrayLike) -> Array:
@@ -30,6 +32,24 @@ def one_for_each(
             f"{name} has {len(given)} entries for {n_channels} channels; time is the last axis"
         )
     return tuple(given)
+
+
+def order_by_name(names: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
+    """The place of each wanted channel, if both sides have the same distinct names."""
+    if sorted(names) == sorted(wanted) and len(set(names)) == len(names):
+        return [names.index(name) for name in wanted]
+    return None
+
+
+def unit_factor(unit: str, wanted: str) -> float | None:
+    """From one unit to another of the same quantity. A missing unit is taken to be the other."""
+    if not unit or not wanted or unit == wanted:
+        return 1.0
+    with suppress(ValueError):  # volts, counts and the like
+        (derivative, size), (wanted_derivative, wanted_size) = motion(unit), motion(wanted)
+        if derivative == wanted_derivative:
+            return size / wanted_size
+    return None
 
 
 def speeds_for_each(rpm: ArrayLike | None, count: int, what: str) -> Array | None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import rotordyn as rd
-from rotordyn._checks import finite, finite_array
+from rotordyn._checks import count, finite, finite_array
 
 
 def test_a_message_quotes_only_the_start_of_a_long_value():
@@ -26,7 +26,7 @@ def test_a_bad_array_is_refused_by_name(values, message):
 
 
 def test_an_array_of_no_dimensions_is_a_number():
-    assert finite("rpm", np.array(1000)) == 1000
+    assert finite("rpm", np.array(1000)) == count("n_modes", np.array(1000)) == 1000
 
 
 def test_large_finite_values_pass_although_their_squares_overflow():

@@ -8,6 +8,8 @@ from .calibration import Calibration as Calibration
 from .calibration import Comparison as Comparison
 from .calibration import calibrate as calibrate
 from .calibration import compare as compare
+from .dynamics._bearing_equilibrium import FilmEquilibrium as FilmEquilibrium
+from .dynamics._bearing_equilibrium import RingEquilibrium as RingEquilibrium
 from .dynamics._bearing_equilibrium import bearing_equilibrium as bearing_equilibrium
 from .dynamics._campbell import Campbell as Campbell
 from .dynamics._campbell import campbell as campbell

@@ -22,9 +22,12 @@ def brief(value: object) -> str:
     return text if len(text := repr(value)) <= 80 else f"{text[:77]}..."
 
 
+def _scalar(value: object) -> object:
+    return value[()] if isinstance(value, np.ndarray) and not value.ndim else value
+
+
 def finite(name: str, value: object) -> float:
-    if isinstance(value, np.ndarray) and not value.ndim:
-        value = value[()]
+    value = _scalar(value)
     if not isinstance(value, Real) or isinstance(value, bool):
         raise TypeError(f"{name} must be a number, got {brief(value)}")
     if not math.isfinite(value):
@@ -45,6 +48,7 @@ def non_negative(name: str, value: object) -> float:
 
 
 def count(name: str, value: object, *, minimum: int = 1) -> int:
+    value = _scalar(value)
     if not isinstance(value, Integral) or isinstance(value, bool):
         raise TypeError(f"{name} must be a whole number, got {brief(value)}")
     if int(value) < minimum:

@@ -108,8 +108,9 @@ void bind_transforms(py::module_ m) {
   });
 
   m.def("all_finite", [](const py::array& x) {
+    const Index count = x.nbytes() / Index(sizeof(T));  // needs the GIL
     py::gil_scoped_release release;
-    return all_finite(static_cast<const T*>(x.data()), x.nbytes() / Index(sizeof(T)));
+    return all_finite(static_cast<const T*>(x.data()), count);
   });
   m.def("levels", [](const py::array& x) {
     const Index samples = x.shape(x.ndim() - 1), records = x.size() / samples;

@@ -147,11 +147,11 @@ class SimToRealClassifier(Diagnoser):
 
     def _spectra(self, X: Any, rpm: Any = None, *, reset: bool = False) -> Spectra:
         if reset:
-            self._fs = None if self.fs is None else positive("fs", self.fs)
+            self._fitted_fs: float | None = None
         batches = self._read(X, rpm)
         if reset:
-            if self._fs is None and len({batch.fs for batch in batches}) == 1:
-                self._fs = batches[0].fs
+            if len({batch.fs for batch in batches}) == 1:
+                self._fitted_fs = batches[0].fs
             self.channels_, self.units_ = batches[0].channels, batches[0].units
             self.quantities_ = channel_quantities(self.units_, self.quantity)
             self.orders_ = ORDERS[: min(self._n_orders(b, _LEAST_ORDERS).min() for b in batches)]
@@ -159,7 +159,8 @@ class SimToRealClassifier(Diagnoser):
 
     def _read(self, X: Any, rpm: ArrayLike | None) -> list[Measurements]:
         """Return batches whose ``rpm`` is None only where it is to be tracked."""
-        batches = read_measurements(X, self._fs, self.rpm_channel)
+        fs = self._fitted_fs if self.fs is None else positive("fs", self.fs)
+        batches = read_measurements(X, fs, self.rpm_channel)
         if rpm is not None:
             return with_speeds(batches, rpm)
         if self.rpm_channel is not None or any(batch.rpm is None for batch in batches):

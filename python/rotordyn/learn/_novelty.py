@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 from rotordyn._checks import Array
-from rotordyn.learn._growth import Growth
+from rotordyn.learn._growth import WHOLE, Growth
 from rotordyn.learn._symptoms import bands, pooled
 
 # A spectrum is strange when it is further from the known ones than this share of them are from
@@ -55,7 +55,7 @@ def _shape(growth: Growth) -> Array:
 
 def _oddities(growth: Growth) -> Array:
     """Vibration that is at no order, and a sensor gone quiet, each over its limit."""
-    grown = np.maximum(growth.orders[..., 1::2].max(axis=-1), 0)
+    grown = np.maximum(growth.orders[WHOLE].max(axis=-1), 0)
     unexplained = pooled(growth.levels).max(axis=1, initial=0) - 1.5 * grown.max(axis=1)
     silenced = (-growth.orders[..., 1] - grown).max(axis=1)
     sizes = np.maximum(np.column_stack([unexplained, silenced]), 0)

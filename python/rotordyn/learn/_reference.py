@@ -46,19 +46,19 @@ class Reference:
             self._curve = replace(self._curve, slope=slope.ravel())
         self._phases: PhaseCurve | None = None
         if np.iscomplexobj(healthy.amplitudes):
-            usual = self._healthy(healthy.rpm)
+            usual = self._healthy(healthy.rpm)[0]
             weights = usual.levels[WHOLE] / usual.variance
             self._phases = PhaseCurve.fit(healthy.rpm, healthy.amplitudes[WHOLE], weights)
 
     def growth(self, spectra: Spectra) -> Growth:
         """Set each record against the healthy machine at its speed."""
-        healthy = self._healthy(spectra.rpm, np.sqrt(self._duration / spectra.durations))
+        noise_ratio = np.sqrt(self._duration / spectra.durations)
+        healthy, usual_levels, _ = self._healthy(spectra.rpm, noise_ratio)
         missing = np.isnan(spectra.amplitudes)
         amplitudes = np.where(missing, 0, spectra.amplitudes)
         if self._phases:
             amplitudes[WHOLE] /= self._phases(spectra.rpm)
-        levels = spectra.levels / np.exp(self._split(self._curve(spectra.rpm))[1])
-        growth = healthy.growth(amplitudes, np.log(np.maximum(levels, 1e-3)))
+        growth = healthy.growth(amplitudes, np.log(np.maximum(spectra.levels / usual_levels, 1e-3)))
         growth.orders[missing] = growth.changes[missing[WHOLE]] = 0
         return growth
 
@@ -83,7 +83,7 @@ class Reference:
                 )
                 for name, added in signatures.added.items()
             ]
-        healthy, (_, of_levels) = self._healthy(rpm), self._split(self._curve.uncertainty(rpm))
+        healthy, _, of_levels = self._healthy(rpm)
         grafter, parts = Grafter(rng, healthy), []
         for record in [grafter.healthy(), *(grafter.faulty(*fault) for fault in faults)]:
             sizes = np.abs(record)
@@ -103,14 +103,15 @@ class Reference:
     def warn_if_far(self, rpm: Array) -> None:
         warn_if_far(self._curve, rpm, TARGET)
 
-    def _healthy(self, rpm: Array, noise_ratio: Any = 1.0) -> HealthySpectrum:
-        amplitudes, _ = self._split(np.exp(self._curve(rpm)))
+    def _healthy(self, rpm: Array, noise_ratio: Any = 1.0) -> tuple[HealthySpectrum, Array, Array]:
+        """The spectrum at each speed, the levels, and the deviation of their logarithms."""
+        amplitudes, levels = self._split(np.exp(self._curve(rpm)))
         deviations = np.zeros((2, *amplitudes.shape))
-        deviations[0], _ = self._split(self._curve.uncertainty(rpm))
+        deviations[0], of_levels = self._split(self._curve.uncertainty(rpm))
         if self._phases:
             deviations[1][WHOLE] = self._phases.uncertainty(rpm)
         ratio = np.reshape(noise_ratio, (-1, 1, 1))
-        return HealthySpectrum(amplitudes, deviations, self._derivatives, ratio)
+        return HealthySpectrum(amplitudes, deviations, self._derivatives, ratio), levels, of_levels
 
     def _split(self, columns: Array) -> tuple[Array, Array]:
         """The baseline's columns as orders, zero where not measured, and levels."""

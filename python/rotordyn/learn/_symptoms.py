@@ -3,7 +3,7 @@
 import numpy as np
 
 from rotordyn._checks import Array
-from rotordyn.learn._growth import Growth
+from rotordyn.learn._growth import HALVES, WHOLE, Growth
 
 # Growth below this is too slight for its direction to mean much.
 _SLIGHT = 0.3
@@ -14,7 +14,7 @@ _FLOOR = 0.2
 def bands(growth: Array) -> Array:
     """Each channel's growth at 1x, 2x, 3x, 4x, 5-7x, 8x up, 0.5x and all half orders."""
     power = np.exp(2 * growth)
-    whole, halves = power[..., 1::2], power[..., ::2]
+    whole, halves = power[WHOLE], power[HALVES]
     groups = [*np.split(whole, [1, 2, 3, 4, 7], axis=-1), halves[..., :1], halves]
     return np.stack([np.log(group.mean(axis=-1)) / 2 for group in groups if group.size], axis=-1)
 
@@ -49,7 +49,7 @@ def _added(growth: Growth) -> Array:
 
 def broad_symptoms(growth: Growth) -> Array:
     """How far 1x, 2x and the higher orders grew, their shares of that, and how far 1x fell."""
-    whole = pooled(growth.orders[..., 1::2])
+    whole = pooled(growth.orders[WHOLE])
     grown = np.column_stack([whole[:, :2], whole[:, 2:].mean(axis=1)])
     fallen = np.maximum(-whole[:, 0], 0)
     return np.column_stack([np.arcsinh(2 * np.maximum(grown, 0)), _shares(grown), fallen])
